@@ -1,0 +1,25 @@
+// One bundle split by command: a command loads only the libraries that it uses.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const outdir = join(import.meta.dirname, 'dist');
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  absWorkingDir: import.meta.dirname,
+  entryPoints: ['src/main.ts'],
+  outdir,
+  bundle: true,
+  splitting: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: ['*.node', 'cpu-features'],
+  // The CommonJS libraries in the bundle expect these two.
+  banner: {
+    js: `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__dirname=import.meta.dirname;`,
+  },
+  logLevel: 'warning',
+});

@@ -1,0 +1,24 @@
+export type RepoAccess = 'read-only' | 'read-write';
+
+/** A state that the git server must be in. Applying one twice is the same as applying it once. */
+export type ServerEffect =
+  | { type: 'private-repo'; repo: string }
+  /** The user exists and holds exactly these keys. */
+  | { type: 'user'; user: string; publicKeys: string[] }
+  | { type: 'grant'; repo: string; user: string; access: RepoAccess }
+  | { type: 'no-grant'; repo: string; user: string }
+  | { type: 'no-user'; user: string }
+  | { type: 'no-repo'; repo: string };
+
+export interface GitAddress {
+  host: string;
+  port: number;
+  /** The pinned key, as `TYPE BASE64`. */
+  hostKey: string;
+}
+
+/** Both halves in OpenSSH's text formats. */
+export interface SshKeyPair {
+  privateKey: string;
+  publicKey: string;
+}

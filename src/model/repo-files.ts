@@ -1,0 +1,28 @@
+/** One commit of a repo, read on demand. Paths use `/` and have no leading `./`; the root is `''`. */
+export interface RepoFiles {
+  /** Undefined while the branch has no commit. */
+  readonly head: string | undefined;
+  read(path: string): Promise<Buffer | undefined>;
+  /** Sorted names of the folders directly in `folder`. */
+  folders(folder: string): Promise<string[]>;
+  /** Sorted full paths of every file at any depth below `folder`. */
+  filesUnder(folder: string): Promise<string[]>;
+  /** The newest content that `path` has had in this commit or an ancestor, even if it was deleted since. */
+  readLastKnown(path: string): Promise<Buffer | undefined>;
+}
+
+/** New content by path; null deletes the file. */
+export type FileEdits = ReadonlyMap<string, Buffer | null>;
+
+export interface Author {
+  name: string;
+  email: string;
+}
+
+export interface CommitInfo {
+  id: string;
+  parents: string[];
+  author: Author;
+  time: Date;
+  message: string;
+}
