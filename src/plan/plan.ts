@@ -1,0 +1,49 @@
+import type { FluxName } from '../model/flux-objects.ts';
+import type { ServerEffect } from '../model/git-server.ts';
+import type { Manifest, ObjectRef, SecretManifest } from '../model/objects.ts';
+
+/** A secret stays marked as one until it is encrypted on the way out. Null deletes the file. */
+export type PlannedFile = { content: Buffer } | { secret: SecretManifest; recipients: string[] } | null;
+
+export interface CommitAction {
+  type: 'commit';
+  repo: string;
+  base: string | undefined;
+  message: string;
+  files: Map<string, PlannedFile>;
+}
+
+export interface ServerAction {
+  type: 'server';
+  title: string;
+  effects: ServerEffect[];
+}
+
+/** Waits until a unit has applied the head of `repo`, and with `healthy` until the result is ready. */
+export interface UnitWait {
+  type: 'wait';
+  title: string;
+  repo: string;
+  unit: FluxName;
+  depth: 'applied' | 'healthy';
+}
+
+export interface GoneWait {
+  type: 'gone';
+  title: string;
+  objects: ObjectRef[];
+}
+
+/** A direct write to the cluster, for what git cannot do: to destroy, or to operate. */
+export interface ClusterAction {
+  type: 'cluster';
+  title: string;
+  writes: ClusterWrite[];
+}
+
+export type ClusterWrite = { apply: Manifest } | { patch: ObjectRef; with: object } | { delete: ObjectRef };
+
+export type Action = CommitAction | ServerAction | UnitWait | GoneWait | ClusterAction;
+
+/** Runs in order. The actions of a nested list run side by side. Every action is safe to repeat. */
+export type Plan = (Action | Action[])[];

@@ -1,0 +1,25 @@
+import type { RunOptions } from '../steps/run-steps.ts';
+
+export interface Confirmation {
+  question: string;
+  /** What would change. */
+  preview?: string;
+  /** For what cannot be undone: the name that the user must give. */
+  name?: string;
+}
+
+/** What a front end gives a workflow: the target, the mode, and the ways to reach the user. */
+export interface Job extends RunOptions {
+  kubeconfig?: string;
+  context?: string;
+  dryRun: boolean;
+  wait: boolean;
+  /** Throws if the user declines, or cannot be asked. */
+  confirm: (confirmation: Confirmation) => Promise<void>;
+  /** Undefined when there is no terminal to ask on. */
+  ask?: (question: string, options: { secret: boolean }) => Promise<string>;
+  /** Tells the user something that is not the result. */
+  note: (text: string) => void;
+  /** Registers a clean-up for the end of the job. */
+  defer: (cleanUp: () => unknown) => void;
+}
