@@ -1,0 +1,46 @@
+import { delimiter, resolve } from 'node:path';
+import type { Kube } from '../kube/kube.ts';
+import { findHelm } from './find-helm.ts';
+import { recoverRelease, type ReleaseName } from './release-records.ts';
+import { runHelm } from './run-helm.ts';
+
+export interface ReleaseInstall extends ReleaseName {
+  chartFile: string;
+  values: object;
+  /** Milliseconds, for each of Helm's waits. */
+  timeout: number;
+  signal: AbortSignal;
+}
+
+/**
+ * Installs or upgrades, also after an interrupted attempt. Nothing is undone on failure, since undoing an
+ * install deletes volumes. The caller holds the cluster's lock, and Flux must not own the release yet.
+ */
+export async function installRelease(kube: Kube, install: ReleaseInstall): Promise<void> {
+  const { name, namespace, chartFile, values, timeout, signal } = install;
+  const [helm] = await Promise.all([findHelm(), recoverRelease(kube.withSignal(signal), install)]);
+  await runHelm({
+    action: `install the Helm release ${namespace}/${name}`,
+    hint: `Look at the pods and events in ${namespace}, then run the same command again.`,
+    args: [
+      'upgrade',
+      '--install',
+      `--kube-context=${kube.context}`,
+      `--namespace=${namespace}`,
+      '--create-namespace',
+      '--values=-',
+      '--reset-values',
+      '--wait',
+      '--wait-for-jobs',
+      `--timeout=${Math.ceil(timeout / 1000)}s`,
+      // After a server-side install Helm would go on co-owning fields, and Flux could never remove them.
+      ...(helm.major >= 4 ? ['--server-side=false'] : []),
+      '--',
+      name,
+      resolve(chartFile),
+    ],
+    input: JSON.stringify(values),
+    env: { KUBECONFIG: kube.kubeconfigFiles.join(delimiter) },
+    signal,
+  });
+}

@@ -1,0 +1,86 @@
+import { gunzipSync } from 'node:zlib';
+import { kinds } from '../kube/kinds.ts';
+import type { Kube, Selection } from '../kube/kube.ts';
+import { refOf } from '../kube/objects.ts';
+import { watchUntil } from '../kube/watch.ts';
+import type { KubeObject } from '../model/objects.ts';
+
+export interface ReleaseName {
+  name: string;
+  namespace: string;
+}
+
+export interface ReleaseState {
+  /** Helm's own word: `deployed`, `failed`, `pending-install` and so on. */
+  status: string;
+  description: string;
+  revision: number;
+  chart: { name: string; version: string };
+  values: Record<string, unknown>;
+}
+
+/** Helm keeps one Secret for each revision of a release. */
+type ReleaseRecord = KubeObject & { data: { release: string } };
+
+interface StoredRelease {
+  version: number;
+  info: { status: string; description?: string };
+  chart: { metadata: { name: string; version: string } };
+  config?: Record<string, unknown>;
+}
+
+/** The Helm of a pcloud that was killed a moment ago needs this long at most to record its own end. */
+const LAST_WORDS_MS = 2_000;
+
+/** The newest revision; undefined if there is no such release. */
+export async function releaseState(kube: Kube, release: ReleaseName): Promise<ReleaseState | undefined> {
+  const record = newest(await kube.list<ReleaseRecord>(kinds.Secret, recordsOf(release)));
+  return record && stateOf(record);
+}
+
+/**
+ * Drops the record of an interrupted attempt, and nothing else: the next attempt adopts the objects that it
+ * made. A first install is thereby redone as an install, whose hooks do not assume that the chart is in place.
+ * The caller must hold the lock that keeps other runs of Helm away.
+ */
+export async function recoverRelease(kube: Kube, release: ReleaseName): Promise<void> {
+  const selection = recordsOf(release);
+  const list = (): Promise<ReleaseRecord[]> => kube.list(kinds.Secret, selection);
+  const isSettled = (records: ReleaseRecord[]): boolean => !isPending(newest(records));
+  let records = await list();
+  if (!isSettled(records)) {
+    records = (await watchUntil(kube, kinds.Secret, selection, isSettled, LAST_WORDS_MS)) ?? (await list());
+  }
+  const record = newest(records);
+  if (!record) return;
+  const { status, revision, description } = stateOf(record);
+  const isCancelledInstall =
+    revision === 1 && status === 'failed' && description.includes('context canceled');
+  if (isPending(record) || isCancelledInstall) await kube.delete(refOf(record), { uid: record.metadata.uid });
+}
+
+function recordsOf({ name, namespace }: ReleaseName): Selection {
+  return { namespace, labelSelector: `owner=helm,name=${name}` };
+}
+
+function newest(records: ReleaseRecord[]): ReleaseRecord | undefined {
+  const revision = (record: ReleaseRecord): number => Number(record.metadata.labels?.version);
+  return records.toSorted((a, b) => revision(b) - revision(a))[0];
+}
+
+function isPending(record?: ReleaseRecord): boolean {
+  return record?.metadata.labels?.status?.startsWith('pending-') ?? false;
+}
+
+function stateOf(record: ReleaseRecord): ReleaseState {
+  // Base64 twice: once by Helm, once by the Secret.
+  const zipped = Buffer.from(Buffer.from(record.data.release, 'base64').toString(), 'base64');
+  const { version, info, chart, config } = JSON.parse(gunzipSync(zipped).toString()) as StoredRelease;
+  return {
+    status: info.status,
+    description: info.description ?? '',
+    revision: version,
+    chart: { name: chart.metadata.name, version: chart.metadata.version },
+    values: config ?? {},
+  };
+}

@@ -1,0 +1,82 @@
+import { readFile } from 'node:fs/promises';
+import type { OutgoingHttpHeaders } from 'node:http';
+import { messageOf, PcloudError } from '../model/errors.ts';
+import type { ClusterAccess } from './kubeconfig.ts';
+
+export interface Credentials {
+  headers: OutgoingHttpHeaders;
+  auth?: string;
+  ca?: Buffer;
+  cert?: Buffer | string;
+  key?: Buffer | string;
+}
+
+interface ExecPlugin {
+  apiVersion: string;
+  env?: { name: string; value: string }[];
+  installHint?: string;
+  provideClusterInfo?: boolean;
+}
+
+/** Reads files and runs plugins afresh on every call, so calling it again renews an expired token. */
+export async function loadCredentials(access: ClusterAccess): Promise<Credentials> {
+  const { cluster, user } = access;
+  try {
+    const token = user.tokenFile ? (await readFile(user.tokenFile, 'utf8')).trim() : user.token;
+    const credentials: Credentials = {
+      headers: {
+        ...(token && { Authorization: `Bearer ${token}` }),
+        ...(user.impersonateUser && { 'Impersonate-User': user.impersonateUser }),
+        ...(user.impersonateGroups && { 'Impersonate-Group': user.impersonateGroups }),
+      },
+      auth: user.username && `${user.username}:${user.password}`,
+      ca: await pem(cluster.caData, cluster.caFile),
+      cert: await pem(user.certData, user.certFile),
+      key: await pem(user.keyData, user.keyFile),
+    };
+    if (user.exec && !token) await runExecPlugin(access, credentials);
+    else if (user.authProvider) await useAuthProvider(access, credentials);
+    return credentials;
+  } catch (error) {
+    // A JSON error would quote what the plugin printed.
+    const cause = error instanceof SyntaxError ? 'its plugin printed no credential' : messageOf(error).trim();
+    throw new PcloudError(
+      'forbidden',
+      `cannot load the credentials of context "${access.context}": ${cause}`,
+      (user.exec as ExecPlugin | undefined)?.installHint ??
+        'Check that `kubectl version` works with this context, and log in if it asks you to.',
+    );
+  }
+}
+
+async function pem(base64?: string, file?: string): Promise<Buffer | undefined> {
+  if (base64) return Buffer.from(base64, 'base64');
+  return file ? readFile(file) : undefined;
+}
+
+async function runExecPlugin({ cluster, user }: ClusterAccess, credentials: Credentials): Promise<void> {
+  const { ExecAuth } = await import('@kubernetes/client-node/dist/exec_auth.js');
+  const plugin = user.exec as ExecPlugin;
+  const clusterInfo = {
+    server: cluster.server,
+    'tls-server-name': cluster.tlsServerName,
+    'insecure-skip-tls-verify': cluster.skipTLSVerify,
+    'certificate-authority-data': credentials.ca?.toString('base64'),
+    'proxy-url': cluster.proxyUrl,
+  };
+  // kubectl sets this variable and plugins rely on it, but the library leaves it out.
+  const value = JSON.stringify({
+    apiVersion: plugin.apiVersion,
+    kind: 'ExecCredential',
+    spec: { interactive: false, ...(plugin.provideClusterInfo && { cluster: clusterInfo }) },
+  });
+  const env = [...(plugin.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value }];
+  await new ExecAuth().applyAuthentication({ ...user, exec: { ...plugin, env } }, credentials);
+}
+
+async function useAuthProvider({ user }: ClusterAccess, credentials: Credentials): Promise<void> {
+  const { OpenIDConnectAuth } = await import('@kubernetes/client-node/dist/oidc_auth.js');
+  const oidc = new OpenIDConnectAuth();
+  if (!oidc.isAuthProvider(user)) throw new Error('of the auth providers, only oidc is supported');
+  await oidc.applyAuthentication(user, credentials);
+}

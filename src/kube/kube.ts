@@ -1,0 +1,222 @@
+import type { Readable } from 'node:stream';
+import { hasCode, PcloudError } from '../model/errors.ts';
+import type { KubeObject, Manifest, ObjectKind, ObjectName, ObjectRef } from '../model/objects.ts';
+import { createAgent } from './agent.ts';
+import { describeRef, isKind, kindKey, kinds, knownResource, type Resource } from './kinds.ts';
+import { type KubeconfigChoice, loadClusterAccess } from './kubeconfig.ts';
+import { refOf } from './objects.ts';
+import { type ApiRequest, Transport } from './transport.ts';
+
+export interface Selection {
+  /** Every namespace if left out. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface LogOptions {
+  container?: string;
+  follow?: boolean;
+  tail?: number;
+  previous?: boolean;
+}
+
+interface Page<T> {
+  items: T[];
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+const FIELD_MANAGER = 'pcloud';
+const PAGE_SIZE = 500;
+
+/** Reads the kubeconfig and sends nothing yet. Once `signal` aborts, every call throws its reason. */
+export async function connectKube(options: KubeconfigChoice & { signal: AbortSignal }): Promise<Kube> {
+  const access = await loadClusterAccess(options);
+  return new Kube(new Transport(access, await createAgent(access.cluster)), options.signal, new Map());
+}
+
+export class Kube {
+  readonly context: string;
+  readonly server: string;
+  /** With `context`, these lead another program to the same cluster. */
+  readonly kubeconfigFiles: string[];
+
+  constructor(
+    private readonly transport: Transport,
+    readonly signal: AbortSignal,
+    private readonly discovered: Map<string, Resource>,
+  ) {
+    this.context = transport.access.context;
+    this.server = transport.access.cluster.server;
+    this.kubeconfigFiles = transport.access.files;
+  }
+
+  /** The same connections under another signal: a narrower one, or a fresh one to clean up after Ctrl-C. */
+  withSignal(signal: AbortSignal): Kube {
+    return new Kube(this.transport, signal, this.discovered);
+  }
+
+  version(): Promise<{ major: string; minor: string; gitVersion: string }> {
+    return this.transport.json({
+      action: "read the cluster's version",
+      path: '/version',
+      signal: this.signal,
+    });
+  }
+
+  /** Undefined when the object or its kind is missing. */
+  get<T extends KubeObject = Manifest>(ref: ObjectRef): Promise<T | undefined> {
+    return unlessMissing(this.call<T>('read', ref, {}));
+  }
+
+  /** Empty when the kind is missing. */
+  async list<T extends KubeObject = Manifest>(kind: ObjectKind, selection: Selection = {}): Promise<T[]> {
+    return (await this.listing<T>(kind, selection))?.items ?? [];
+  }
+
+  /** A list and the point from which to watch it; undefined when the kind is missing. */
+  listing<T extends KubeObject>(kind: ObjectKind, selection: Selection): Promise<Page<T> | undefined> {
+    const readPages = async (): Promise<Page<T>> => {
+      const all: Page<T> = { items: [], metadata: { resourceVersion: '' } };
+      do {
+        const query = { limit: PAGE_SIZE, continue: all.metadata.continue };
+        const page = await this.transport.json<Page<T>>(await this.collection(kind, selection, query));
+        // The items of a built-in kind do not say what they are.
+        all.items.push(
+          ...page.items.map((item) => ({ ...item, apiVersion: kind.apiVersion, kind: kind.kind })),
+        );
+        all.metadata = page.metadata;
+      } while (all.metadata.continue);
+      return all;
+    };
+    return unlessMissing(readPages());
+  }
+
+  /** One watch request, as lines of JSON. `watchObjects` builds a lasting watch on it. */
+  async changes(kind: ObjectKind, selection: Selection, resourceVersion: string): Promise<Readable> {
+    const query = { watch: true, allowWatchBookmarks: true, timeoutSeconds: 60, resourceVersion };
+    return this.transport.stream(await this.collection(kind, selection, query));
+  }
+
+  /** Server-side apply, which takes conflicting fields from other managers. */
+  apply<T extends KubeObject = Manifest>(
+    manifest: Manifest,
+    { fieldManager = FIELD_MANAGER, dryRun = false }: { fieldManager?: string; dryRun?: boolean } = {},
+  ): Promise<T> {
+    return this.call('apply', refOf(manifest), {
+      method: 'PATCH',
+      contentType: 'application/apply-patch+yaml',
+      query: { fieldManager, force: true, dryRun: dryRun ? 'All' : undefined },
+      body: manifest,
+    });
+  }
+
+  async create<T extends KubeObject = Manifest>(manifest: Manifest): Promise<T> {
+    const ref = refOf(manifest);
+    const path = await this.collectionPath(ref, ref.namespace);
+    return this.call('create', ref, { method: 'POST', path, body: manifest });
+  }
+
+  /** A `metadata.resourceVersion` in the patch makes it conditional. */
+  patch<T extends KubeObject = Manifest>(ref: ObjectRef, mergePatch: object): Promise<T> {
+    const contentType = 'application/merge-patch+json';
+    return this.call('change', ref, { method: 'PATCH', contentType, body: mergePatch });
+  }
+
+  /** Starts the deletion. A missing object is fine. */
+  async delete(ref: ObjectRef, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
+    const body = { propagationPolicy: 'Background', preconditions };
+    await unlessMissing(this.call('delete', ref, { method: 'DELETE', body }));
+  }
+
+  /** Posts to a subresource, such as a ServiceAccount's `token` or a Pod's `eviction`. */
+  async post<T>(ref: ObjectRef, subresource: string, body: object): Promise<T> {
+    const path = `${await this.objectPath(ref)}/${subresource}`;
+    return this.call(`create the ${subresource} of`, ref, { method: 'POST', path, body });
+  }
+
+  async logs(pod: ObjectName, { container, follow, tail, previous }: LogOptions = {}): Promise<Readable> {
+    const ref = { ...pod, ...kinds.Pod };
+    return this.transport.stream({
+      action: `read the log of ${describeRef(ref)}`,
+      path: `${await this.objectPath(ref)}/log`,
+      query: { container, follow, previous, tailLines: tail },
+      silenceMs: follow ? 0 : undefined,
+      signal: this.signal,
+    });
+  }
+
+  private async call<T>(verb: string, ref: ObjectRef, request: Partial<ApiRequest>): Promise<T> {
+    return this.transport.json<T>({
+      action: `${verb} ${describeRef(ref)}`,
+      path: request.path ?? (await this.objectPath(ref)),
+      secretValues: isKind(ref, kinds.Secret) && request.body ? valuesOfSecret(request.body) : undefined,
+      signal: this.signal,
+      ...request,
+    });
+  }
+
+  private async collection(
+    kind: ObjectKind,
+    { namespace, labelSelector, fieldSelector }: Selection,
+    query: ApiRequest['query'],
+  ): Promise<ApiRequest> {
+    return {
+      action: `list ${kind.kind} objects${namespace ? ` in ${namespace}` : ''}`,
+      path: await this.collectionPath(kind, namespace),
+      query: { ...query, labelSelector, fieldSelector },
+      signal: this.signal,
+    };
+  }
+
+  private async objectPath(ref: ObjectRef): Promise<string> {
+    return `${await this.collectionPath(ref, ref.namespace)}/${pathSegment(ref.name)}`;
+  }
+
+  private async collectionPath(kind: ObjectKind, namespace?: string): Promise<string> {
+    const root = `${kind.apiVersion.includes('/') ? '/apis' : '/api'}/${kind.apiVersion}`;
+    const { plural, namespaced } =
+      knownResource(kind) ?? this.discovered.get(kindKey(kind)) ?? (await this.discover(kind, root));
+    return `${root}${namespaced && namespace !== undefined ? `/namespaces/${pathSegment(namespace)}` : ''}/${plural}`;
+  }
+
+  private async discover(kind: ObjectKind, path: string): Promise<Resource> {
+    const { resources } = await this.transport.json<{
+      resources: { name: string; kind: string; namespaced: boolean }[];
+    }>({ action: `find the kind ${kindKey(kind)}`, path, signal: this.signal });
+    const found = resources.find((each) => each.kind === kind.kind && !each.name.includes('/'));
+    if (!found) {
+      throw new PcloudError(
+        'not-found',
+        `the cluster has no kind ${kindKey(kind)}`,
+        'Install its CRD first.',
+      );
+    }
+    const resource = { plural: found.name, namespaced: found.namespaced };
+    this.discovered.set(kindKey(kind), resource);
+    return resource;
+  }
+}
+
+// In a URL these three would address the whole collection, or the namespace around it.
+function pathSegment(name: string): string {
+  if (['', '.', '..'].includes(name)) {
+    throw new PcloudError('invalid-input', `"${name}" cannot name a Kubernetes object`, 'Check the name.');
+  }
+  return encodeURIComponent(name);
+}
+
+function valuesOfSecret({ data, stringData }: { data?: object; stringData?: object }): string[] {
+  const values = [data, stringData].flatMap((fields) => Object.values(fields ?? {}).map(String));
+  const encoded = values.map((value) => Buffer.from(value).toString('base64'));
+  return [...values, ...encoded, ...values.map((value) => Buffer.from(value, 'base64').toString())];
+}
+
+async function unlessMissing<T>(result: Promise<T>): Promise<T | undefined> {
+  try {
+    return await result;
+  } catch (error) {
+    if (hasCode(error, 'not-found')) return undefined;
+    throw error;
+  }
+}
