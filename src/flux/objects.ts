@@ -21,7 +21,7 @@ export type Kustomization = FluxObject<
 >;
 
 export type HelmChart = FluxObject<
-  { sourceRef: SourceRef },
+  { chart: string; sourceRef: SourceRef },
   { artifact?: { revision: string }; observedSourceArtifactRevision?: string }
 >;
 

@@ -1,0 +1,75 @@
+import { conditionOf, isTrue, type LiveObject, refOf } from '../kube/objects.ts';
+import { type KubeEvent, waitingWithEvents } from './events.ts';
+import { failed, ready, type Verdict, waiting, wordsOf, worst } from './verdict.ts';
+
+interface ContainerState {
+  waiting?: { reason?: string; message?: string };
+  terminated?: { reason?: string; exitCode: number };
+}
+
+interface ContainerStatus {
+  name: string;
+  state?: ContainerState;
+  lastState?: ContainerState;
+}
+
+export type Pod = LiveObject<
+  { volumes?: { persistentVolumeClaim?: { claimName: string } }[] },
+  {
+    phase?: string;
+    reason?: string;
+    message?: string;
+    initContainerStatuses?: ContainerStatus[];
+    containerStatuses?: ContainerStatus[];
+  }
+>;
+
+/** A Secret or ConfigMap may arrive just after its pod, and the kubelet looks again about every 10 s. */
+const LATE_CONFIG_MS = 20_000;
+
+const PATIENCE_BY_REASON = new Map([
+  ['ImagePullBackOff', 0],
+  ['InvalidImageName', 0],
+  ['ErrImageNeverPull', 0],
+  ['CreateContainerConfigError', LATE_CONFIG_MS],
+  ['CreateContainerError', LATE_CONFIG_MS],
+]);
+
+export function judgePod(pod: Pod, events: KubeEvent[]): Verdict {
+  const { phase } = pod.status ?? {};
+  if (phase === 'Succeeded' || isTrue(pod, 'Ready')) return ready;
+  if (phase === 'Failed') return judgeEndedPod(pod);
+  const containers = worst(containersOf(pod).map((container) => judgeContainer(pod, container)));
+  if (containers.state !== 'ready') return containers;
+  const scheduled = conditionOf(pod, 'PodScheduled');
+  if (scheduled?.status === 'False') return waiting(refOf(pod), wordsOf(scheduled), { specific: true });
+  const sinceScheduled = events.filter(({ reason }) => reason !== 'FailedScheduling');
+  return waitingWithEvents(pod, phase === 'Running' ? 'running, but not ready' : 'starting', sinceScheduled);
+}
+
+function judgeContainer(pod: Pod, { name, state, lastState }: ContainerStatus): Verdict {
+  const reason = state?.waiting?.reason ?? '';
+  if (reason === 'CrashLoopBackOff') {
+    const log = { container: name, previous: true };
+    return failed(refOf(pod), `${reason}: container ${name} ${exitOf(lastState)}`, { log });
+  }
+  if (reason === 'ErrImagePull') return waiting(refOf(pod), wordsOf(state?.waiting), { specific: true });
+  const patienceMs = PATIENCE_BY_REASON.get(reason);
+  return patienceMs === undefined ? ready : failed(refOf(pod), wordsOf(state?.waiting), { patienceMs });
+}
+
+function judgeEndedPod(pod: Pod): Verdict {
+  const culprit = containersOf(pod).find(({ state }) => state?.terminated?.exitCode);
+  if (!culprit) return failed(refOf(pod), wordsOf(pod.status) || 'failed');
+  const log = { container: culprit.name, previous: false };
+  return failed(refOf(pod), `container ${culprit.name} ${exitOf(culprit.state)}`, { log });
+}
+
+function containersOf({ status }: Pod): ContainerStatus[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
+function exitOf({ terminated }: ContainerState = {}): string {
+  if (!terminated) return 'keeps exiting';
+  return `exited with status ${terminated.exitCode}${terminated.reason ? ` (${terminated.reason})` : ''}`;
+}

@@ -1,0 +1,71 @@
+import type { Kube } from '../kube/kube.ts';
+import type { LiveObject } from '../kube/objects.ts';
+import { watchObjects } from '../kube/watch.ts';
+import type { KubeObject, ObjectKind, ObjectRef } from '../model/objects.ts';
+import { collectionKey, type Reader } from './reader.ts';
+
+/**
+ * Reads from watches, one for each kind and namespace, started on first use and shared by all waits.
+ * Watches lag one another, so a wait confirms what it sees here before it acts on it.
+ */
+export class Observer implements Reader {
+  readonly kube: Kube;
+  private readonly closed = new AbortController();
+  private readonly collections = new Map<string, Promise<KubeObject[]>>();
+  private readonly listeners = new Set<() => void>();
+
+  constructor(kube: Kube, signal: AbortSignal) {
+    this.kube = kube.withSignal(AbortSignal.any([kube.signal, signal, this.closed.signal]));
+  }
+
+  /** Opens a watch ahead of need. An error is kept for whoever reads from it. */
+  prefetch(kind: ObjectKind, namespace?: string): void {
+    this.list(kind, namespace).catch(() => {});
+  }
+
+  async get<T extends KubeObject = LiveObject>(ref: ObjectRef): Promise<T | undefined> {
+    return (await this.list<T>(ref, ref.namespace)).find(({ metadata }) => metadata.name === ref.name);
+  }
+
+  list<T extends KubeObject = LiveObject>(kind: ObjectKind, namespace?: string): Promise<T[]> {
+    const key = collectionKey(kind, namespace);
+    if (!this.collections.has(key)) {
+      const watch = watchObjects(this.kube, kind, { namespace });
+      const first = watch.next().then(({ value }) => value);
+      this.collections.set(key, first);
+      void this.follow(key, first, watch);
+    }
+    return this.collections.get(key) as Promise<T[]>;
+  }
+
+  /** Returns a function that ends the subscription. */
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Open watches keep the process alive. */
+  close(): void {
+    this.closed.abort();
+  }
+
+  private async follow(
+    key: string,
+    first: Promise<unknown>,
+    rest: AsyncIterable<KubeObject[]>,
+  ): Promise<void> {
+    try {
+      await first;
+      for await (const objects of rest) this.publish(key, Promise.resolve(objects));
+    } catch (error) {
+      const broken = Promise.reject(error as Error);
+      broken.catch(() => {});
+      this.publish(key, broken);
+    }
+  }
+
+  private publish(key: string, objects: Promise<KubeObject[]>): void {
+    this.collections.set(key, objects);
+    for (const listener of this.listeners) listener();
+  }
+}
