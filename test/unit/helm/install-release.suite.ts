@@ -1,0 +1,75 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { afterEach, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { Observer } from '../../../src/health/observer.ts';
+import { watchReleaseFailure } from '../../../src/health/release-failure.ts';
+import { packageChart } from '../../../src/helm/charts.ts';
+import { installRelease } from '../../../src/helm/install-release.ts';
+import { releaseState } from '../../../src/helm/release-records.ts';
+import { kinds } from '../../../src/kube/kinds.ts';
+import { eventually } from '../kube/control-plane.ts';
+import { writeChart } from './sample-chart.ts';
+
+export function releaseSuite(plane) {
+  let chartFile;
+  beforeAll(async () => {
+    chartFile = await packageChart(writeChart(join(plane.folder, 'sample')), join(plane.folder, 'charts'));
+  });
+  afterEach(() => vi.unstubAllEnvs());
+  const release = (name) => ({ name, namespace: name, chartFile, values: { image: name }, timeout: 50_000 });
+  const install = (name, signal = plane.signal) => installRelease(plane.kube, { ...release(name), signal });
+  const stateOf = (name) => releaseState(plane.kube, release(name));
+
+  async function expectRerunToFinish(name) {
+    const workload = { ...kinds.Deployment, name, namespace: name };
+    const { uid } = (await plane.kube.get(workload)).metadata;
+    await plane.makeReady(name, name);
+    await install(name);
+    expect(await stateOf(name)).toMatchObject({ status: 'deployed', revision: 1, values: { image: name } });
+    expect((await plane.kube.get(workload)).metadata.uid).toBe(uid);
+  }
+
+  it('stops Helm on abort, and installs on the next run whatever HELM_ variables say', async () => {
+    vi.stubEnv('HELM_KUBEAPISERVER', 'https://127.0.0.1:1');
+    vi.stubEnv('HELM_DRIVER', 'memory');
+    const interrupt = new AbortController();
+    const first = install('stopped', interrupt.signal);
+    await plane.podOf('stopped', 'stopped');
+    interrupt.abort(new Error('Ctrl-C'));
+    await expect(first).rejects.toThrow('Ctrl-C');
+    expect((await stateOf('stopped')).status).toBe('failed');
+    await expectRerunToFinish('stopped');
+  });
+
+  it.each([
+    ['its caller', 1, 'failed'],
+    ['its caller and Helm', -1, 'pending-install'],
+  ])('recovers without uninstalling after SIGKILL of %s', async (_, processOrGroup, status) => {
+    const name = `killed-${status}`;
+    const source = (path) => JSON.stringify(new URL(`../../../src/${path}`, import.meta.url));
+    const script = `const { connectKube } = await import(${source('kube/kube.ts')});
+      const { installRelease } = await import(${source('helm/install-release.ts')});
+      const { signal } = new AbortController();
+      const kube = await connectKube({ kubeconfig: ${JSON.stringify(plane.kubeconfig)}, signal });
+      await installRelease(kube, { ...${JSON.stringify(release(name))}, signal });`;
+    const caller = spawn('node', ['--import=tsx', '--input-type=module', '-e', script], { detached: true });
+    await plane.podOf(name, name);
+    process.kill(processOrGroup * caller.pid, 'SIGKILL');
+    await eventually(async () => expect((await stateOf(name)).status).toBe(status));
+    await expectRerunToFinish(name);
+  });
+
+  it('is cut short by watchReleaseFailure when an image cannot be pulled', async () => {
+    const stop = new AbortController();
+    const observer = new Observer(plane.kube, plane.signal);
+    onTestFinished(() => observer.close());
+    const failure = watchReleaseFailure(observer, release('doomed'), stop).catch((error) => error);
+    const bystander = watchReleaseFailure(observer, { name: 'other', namespace: 'doomed' }, stop);
+    const helm = install('doomed', stop.signal).catch(() => {});
+    await plane.makeStuck('doomed', 'doomed', 'ImagePullBackOff');
+    expect((await failure).message).toMatch(/^Pod doomed\/doomed-.*ImagePullBackOff/);
+    stop.abort();
+    await expect(bystander).resolves.toBeUndefined();
+    await helm;
+  });
+}
