@@ -1,0 +1,44 @@
+import type { TreeEntry } from 'isomorphic-git';
+import type { RepoFiles } from '../model/repo-files.ts';
+import { ancestry } from './history.ts';
+import type { ObjectStore } from './object-store.ts';
+import { childrenOf, differingFiles, entryAt } from './trees.ts';
+
+export const noFiles: RepoFiles = {
+  head: undefined,
+  read: () => Promise.resolve(undefined),
+  folders: () => Promise.resolve([]),
+  filesUnder: () => Promise.resolve([]),
+  readLastKnown: () => Promise.resolve(undefined),
+};
+
+/** `storeWithHead` is called for each read, and gives a store that holds `head`. */
+export function commitFiles(head: string, storeWithHead: () => Promise<ObjectStore>): RepoFiles {
+  return {
+    head,
+    read: async (path) => readFile(await storeWithHead(), head, path),
+    async folders(folder) {
+      const store = await storeWithHead();
+      const children: TreeEntry[] = await childrenOf(store, await entryAt(store, head, folder));
+      return children.flatMap(({ type, path }) => (type === 'tree' ? [path] : [])).sort();
+    },
+    async filesUnder(folder) {
+      const store = await storeWithHead();
+      const entry = await entryAt(store, head, folder);
+      return entry?.type === 'tree' ? differingFiles(store, folder, undefined, entry) : [];
+    },
+    async readLastKnown(path) {
+      const store = await storeWithHead();
+      for await (const commit of ancestry(store, head)) {
+        const content = await readFile(store, commit, path);
+        if (content) return content;
+      }
+      return undefined;
+    },
+  };
+}
+
+async function readFile(store: ObjectStore, commit: string, path: string): Promise<Buffer | undefined> {
+  const entry = await entryAt(store, commit, path);
+  return entry?.type === 'blob' ? store.blob(entry.oid) : undefined;
+}

@@ -1,0 +1,64 @@
+import type { ClientChannel } from 'ssh2';
+
+export interface CommandResult {
+  status: number;
+  /** The output that `read` has not taken. */
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** A command running on the server. It never has a terminal, which would open soft-serve's menu instead. */
+export class RemoteCommand {
+  readonly #channel: ClientChannel;
+  readonly #dropped: () => unknown;
+  readonly #closed: Promise<void>;
+  #stdout: Buffer[] = [];
+  #stderr = '';
+  #status: number | null = null;
+  #ended = false;
+  #wakeReader = (): void => undefined;
+
+  constructor(channel: ClientChannel, dropped: () => unknown) {
+    this.#channel = channel;
+    this.#dropped = dropped;
+    channel.on('data', (chunk: Buffer) => {
+      this.#stdout.push(chunk);
+      this.#wakeReader();
+    });
+    channel.stderr.setEncoding('utf8').on('data', (text: string) => (this.#stderr += text));
+    channel.on('exit', (status: number | null) => (this.#status = status));
+    this.#closed = new Promise((resolve) => {
+      const end = (): void => {
+        this.#ended = true;
+        this.#wakeReader();
+        resolve();
+      };
+      channel.on('close', end).on('error', end);
+    });
+  }
+
+  /** Exactly `length` bytes, or undefined if the output ends first. */
+  async read(length: number): Promise<Buffer | undefined> {
+    for (;;) {
+      const buffered = this.#stdout.length === 1 ? this.#stdout[0]! : Buffer.concat(this.#stdout);
+      if (buffered.length >= length) {
+        this.#stdout = [buffered.subarray(length)];
+        return buffered.subarray(0, length);
+      }
+      if (this.#ended) return undefined;
+      await new Promise<void>((resolve) => (this.#wakeReader = resolve));
+    }
+  }
+
+  /** Sends all of the command's input. */
+  send(input: Buffer | string): void {
+    if (!this.#ended) this.#channel.end(input);
+  }
+
+  /** Throws if the connection went away before the command gave its exit status. */
+  async result(): Promise<CommandResult> {
+    await this.#closed;
+    if (this.#status === null) throw this.#dropped();
+    return { status: this.#status, stdout: Buffer.concat(this.#stdout), stderr: this.#stderr };
+  }
+}
