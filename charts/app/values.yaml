@@ -1,0 +1,16 @@
+# values.schema.json describes each value. `image` and `port` are required.
+imagePullSecrets: []
+command: []
+args: []
+health: {}
+security: {}
+resources: {}
+variables: {}
+secretVariables: {}
+volumes: {}
+scratch: []
+files: {}
+secretFiles: {}
+initContainers: []
+cronJobs: {}
+suspended: false

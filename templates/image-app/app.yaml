@@ -1,0 +1,2 @@
+description: Any container image that answers HTTP on a port
+customVolumes: true
