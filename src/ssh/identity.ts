@@ -1,3 +1,4 @@
+import { createPrivateKey } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import ssh2, { type BaseAgent, type ParsedKey } from 'ssh2';
@@ -44,8 +45,9 @@ export async function loadIdentity(files: IdentityFiles): Promise<Identity> {
 
 async function openKeyFile(path: string, ask: IdentityFiles['askPassphrase']): Promise<Identity> {
   const text = await readKeyFile(path);
-  const key = ssh2.utils.parseKey(text);
-  if (key instanceof Error && /no passphrase given/.test(key.message)) return unlock(text, path, ask);
+  const key = parseKeyFile(text);
+  const isLocked = key instanceof Error && (text.includes('ENCRYPTED') || /no passphrase/.test(key.message));
+  if (isLocked) return unlock(text, path, ask);
   if (key instanceof Error || key.isPrivateKey()) return keyIdentity(key, path);
 
   const fromAgent = await agentIdentity(publicHalf(key));
@@ -64,7 +66,7 @@ async function unlock(text: string, path: string, ask: IdentityFiles['askPassphr
   const fromAgent = publicKey && (await agentIdentity(publicKey));
   if (fromAgent) return fromAgent;
   for (let attempt = 0; attempt < passphraseAttempts; attempt++) {
-    const key = ssh2.utils.parseKey(text, await ask(path));
+    const key = parseKeyFile(text, await ask(path));
     if (!(key instanceof Error)) return keyIdentity(key, path);
   }
   throw new PcloudError(
@@ -72,6 +74,18 @@ async function unlock(text: string, path: string, ask: IdentityFiles['askPassphr
     `the passphrase does not open ${path}`,
     'Try again, or load the key with ssh-add.',
   );
+}
+
+function parseKeyFile(text: string, passphrase?: string): ParsedKey | Error {
+  if (!/^-----BEGIN (ENCRYPTED )?PRIVATE KEY/.test(text)) return ssh2.utils.parseKey(text, passphrase);
+  // ssh reads PKCS #8, but ssh2 only the older PEM formats.
+  try {
+    const key = createPrivateKey({ key: text, passphrase: passphrase ?? '' });
+    const type = key.asymmetricKeyType === 'rsa' ? 'pkcs1' : 'sec1';
+    return ssh2.utils.parseKey(key.export({ type, format: 'pem' }));
+  } catch (error) {
+    return error as Error;
+  }
 }
 
 /** OpenSSH's own format leaves the public half unencrypted (PROTOCOL.key); older ones need the .pub file. */
