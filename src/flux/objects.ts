@@ -15,7 +15,6 @@ export type Kustomization = FluxObject<
   { sourceRef: SourceRef },
   {
     lastAppliedRevision?: string;
-    lastAttemptedRevision?: string;
     inventory?: { entries?: { id: string; v: string }[] };
   }
 >;

@@ -25,7 +25,7 @@ export async function failureError(kube: Kube, failure: Failed): Promise<PcloudE
 async function lastLogLines(kube: Kube, { subject, log }: Failed): Promise<string[]> {
   if (!log) return [];
   const output = await kube
-    .withSignal(AbortSignal.any([kube.signal, AbortSignal.timeout(LOG_MS)]))
+    .withSignal(AbortSignal.timeout(LOG_MS))
     .logs(subject, { ...log, tail: LOG_LINES })
     .then(text)
     .catch(() => '');

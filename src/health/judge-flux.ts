@@ -10,7 +10,9 @@ const WAITING_REASONS = ['DependencyNotReady', 'SourceNotReady', 'HealthCheckCan
 /** Failures that can pass by themselves, and for how many milliseconds to retry each. The first match counts. */
 const PASSING_FAILURES: [RegExp, number][] = [
   // A webhook, the git server, source-controller or the API server is starting.
-  [/failed calling webhook|connection (refused|reset)|no route to host|i\/o timeout|\bEOF\b/, Infinity],
+  [/failed calling webhook|connection (refused|reset)|no route to host|i\/o timeout/, Infinity],
+  // An EOF anywhere else is a parser's.
+  [/(^GitOperationFailed: .*|"https?:\/\/\S+ (unexpected )?)\bEOF\b/, Infinity],
   [
     /the object has been modified|another operation .* is in progress|etcdserver: (leader|request timed)/,
     Infinity,
@@ -24,7 +26,8 @@ const PASSING_FAILURES: [RegExp, number][] = [
     /unable to authenticate|not authorized|repository (is empty|not found)|invalid repo|find remote ref/i,
     10_000,
   ],
-  [/(secrets?|namespaces?|serviceaccounts?) "[^"]*" not found|forbidden: User /i, 10_000],
+  [/(secrets?|namespaces?|serviceaccounts?) "[^"]*" not found/i, 10_000],
+  [/forbidden: User /, 3_000],
 ];
 
 const BROKEN_FILES = /^BuildFailed|path not found|decrypt|dry-run failed/i;

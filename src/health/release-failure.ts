@@ -39,7 +39,7 @@ export async function watchReleaseFailure(
       const members = await membersOf(reader);
       const verdict = worst(await Promise.all(members.map((member) => judgeMember(member, reader))));
       if (verdict.state !== 'ready') return verdict;
-      return waiting({ ...kinds.HelmRelease, ...release, kind: 'release' }, 'Helm is at work');
+      return waiting({ ...kinds.Namespace, name: release.namespace }, `Helm is installing ${release.name}`);
     };
     await waitUntilReady(observer, judge, options);
   } catch (error) {

@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { toYaml } from '../formats/yaml.ts';
 import { runHelm } from './run-helm.ts';
 
 export interface RemoteChart {
@@ -64,7 +65,7 @@ export function templateChart(rendering: ChartRendering): Promise<string> {
       name,
       resolve(chartFile),
     ],
-    input: JSON.stringify(values),
+    input: toYaml(values),
     signal,
   });
 }

@@ -1,4 +1,5 @@
 import { delimiter, resolve } from 'node:path';
+import { toYaml } from '../formats/yaml.ts';
 import type { Kube } from '../kube/kube.ts';
 import { findHelm } from './find-helm.ts';
 import { recoverRelease, type ReleaseName } from './release-records.ts';
@@ -25,6 +26,8 @@ export async function installRelease(kube: Kube, install: ReleaseInstall): Promi
     args: [
       'upgrade',
       '--install',
+      // A lone file's name may hold the list's delimiter.
+      ...(kube.kubeconfigFiles.length === 1 ? [`--kubeconfig=${kube.kubeconfigFiles[0]}`] : []),
       `--kube-context=${kube.context}`,
       `--namespace=${namespace}`,
       '--create-namespace',
@@ -39,7 +42,7 @@ export async function installRelease(kube: Kube, install: ReleaseInstall): Promi
       name,
       resolve(chartFile),
     ],
-    input: JSON.stringify(values),
+    input: toYaml(values),
     env: { KUBECONFIG: kube.kubeconfigFiles.join(delimiter) },
     signal,
   });

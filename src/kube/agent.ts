@@ -18,11 +18,7 @@ export async function createAgent({ server, proxyUrl }: Cluster): Promise<http.A
       'Correct proxy-url in the kubeconfig, or HTTPS_PROXY.',
     );
   }
-  if (proxy.startsWith('socks')) {
-    const { SocksProxyAgent } = await import('socks-proxy-agent');
-    // With socks5://, kubectl lets the proxy resolve names; this library does so only for socks5h://.
-    return new SocksProxyAgent(proxy.replace(/^socks5:/, 'socks5h:'), options);
-  }
+  if (proxy.startsWith('socks')) return (await import('./socks-agent.ts')).socksAgent(proxy, options);
   const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
   return new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });
 }

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterEach, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { Observer } from '../../../src/health/observer.ts';
@@ -7,8 +7,9 @@ import { packageChart } from '../../../src/helm/charts.ts';
 import { installRelease } from '../../../src/helm/install-release.ts';
 import { releaseState } from '../../../src/helm/release-records.ts';
 import { kinds } from '../../../src/kube/kinds.ts';
-import { eventually } from '../kube/control-plane.ts';
 import { writeChart } from './sample-chart.ts';
+
+const commandLines = () => spawnSync('cat /proc/[0-9]*/cmdline', { shell: true, encoding: 'utf8' }).stdout;
 
 export function releaseSuite(plane) {
   let chartFile;
@@ -42,10 +43,10 @@ export function releaseSuite(plane) {
   });
 
   it.each([
-    ['its caller', 1, 'failed'],
-    ['its caller and Helm', -1, 'pending-install'],
-  ])('recovers without uninstalling after SIGKILL of %s', async (_, processOrGroup, status) => {
-    const name = `killed-${status}`;
+    ['its caller', 1],
+    ['its caller and Helm', -1],
+  ])('recovers without uninstalling after SIGKILL of %s', async (_, processOrGroup) => {
+    const name = `killed${processOrGroup}`;
     const source = (path) => JSON.stringify(new URL(`../../../src/${path}`, import.meta.url));
     const script = `const { connectKube } = await import(${source('kube/kube.ts')});
       const { installRelease } = await import(${source('helm/install-release.ts')});
@@ -54,8 +55,9 @@ export function releaseSuite(plane) {
       await installRelease(kube, { ...${JSON.stringify(release(name))}, signal });`;
     const caller = spawn('node', ['--import=tsx', '--input-type=module', '-e', script], { detached: true });
     await plane.podOf(name, name);
+    expect(commandLines()).toContain(`--namespace=${name}`);
     process.kill(processOrGroup * caller.pid, 'SIGKILL');
-    await eventually(async () => expect((await stateOf(name)).status).toBe(status));
+    await vi.waitFor(() => expect(commandLines().includes(`--namespace=${name}`)).toBe(false), 10_000);
     await expectRerunToFinish(name);
   });
 

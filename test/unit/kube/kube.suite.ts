@@ -55,7 +55,10 @@ export function kubeSuite(plane) {
       {},
     );
     const robot = await plane.connect({ token: status.token });
-    await expect(robot.get(system)).rejects.toMatchObject({ code: 'forbidden', message: /default:robot/ });
+    await expect(robot.get(system)).rejects.toMatchObject({
+      code: 'forbidden',
+      message: expect.stringContaining('default:robot'),
+    });
   });
 
   it('reads the token file again when its token is refused', async () => {

@@ -1,0 +1,63 @@
+// Scripted answers, for what a healthy API server cannot be made to say on demand.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { kinds } from '../../../src/kube/kinds.ts';
+import { connectKube } from '../../../src/kube/kube.ts';
+import { watchUntil } from '../../../src/kube/watch.ts';
+import { freePort, listen } from './control-plane.ts';
+
+function kubeAt(port) {
+  const folder = mkdtempSync(join(tmpdir(), 'pcloud-transport-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(
+    join(folder, 'config'),
+    `contexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: "http://127.0.0.1:${port}"}}]`,
+  );
+  return connectKube({
+    kubeconfig: join(folder, 'config'),
+    context: 'c',
+    signal: new AbortController().signal,
+  });
+}
+
+async function scripted(...answers) {
+  const urls = [];
+  const server = createServer((request, response) => {
+    const answer = answers[urls.push(request.url) - 1];
+    if (!answer) return;
+    response.writeHead(answer.code ?? 200, { 'Content-Type': 'application/json' });
+    response.end(`${JSON.stringify(answer)}\n`);
+  });
+  onTestFinished(() => server.close().closeAllConnections());
+  return { kube: await kubeAt(await listen(server)), urls };
+}
+
+const page = (name, metadata = {}) => ({ items: [{ metadata: { name, uid: name } }], metadata });
+
+it('names a cluster that refuses connections, or never answers', async () => {
+  const refusing = await kubeAt(await freePort());
+  await expect(refusing.version()).rejects.toThrow(/cannot reach the cluster of context "c".*ECONNREFUSED/);
+  await expect((await scripted()).kube.version()).rejects.toMatchObject({ code: 'unreachable' });
+});
+
+it('reads every page, through overload and a webhook that is starting', async () => {
+  const webhook = { code: 500, message: 'failed calling webhook "x"' };
+  const { kube, urls } = await scripted({ code: 429 }, page('a', { continue: 'more' }), webhook, page('b'));
+  expect((await kube.list(kinds.Pod)).map(({ kind, metadata }) => kind + metadata.name)).toEqual([
+    'Poda',
+    'Podb',
+  ]);
+  expect(urls[3]).toContain('continue=more');
+});
+
+it.each([[{ type: 'ERROR', object: { code: 410 } }], [{ code: 410 }]])(
+  'lists again when a watch expires with %j',
+  async (expiry) => {
+    const { kube } = await scripted(page('old', { resourceVersion: '1' }), expiry, page('new'));
+    const found = await watchUntil(kube, kinds.Pod, {}, ([pod]) => pod.metadata.name === 'new', 30_000);
+    expect(found).toHaveLength(1);
+  },
+);
