@@ -38,8 +38,12 @@ export function exclusively(name, action) {
   }
 }
 
-export function runStep(title, [program, ...args], options = {}) {
+/** The step ends if this process is killed. */
+export function runStep(title, argv, options = {}) {
   process.stderr.write(`lab: ${title}\n`);
-  const { status } = spawnSync(program, args, { stdio: ['ignore', 2, 2], ...options });
+  const { status } = spawnSync('setpriv', ['--pdeathsig', 'KILL', ...argv], {
+    stdio: ['ignore', 2, 2],
+    ...options,
+  });
   if (status !== 0) throw new SetupError(`${title} failed`);
 }

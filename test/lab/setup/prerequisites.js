@@ -13,6 +13,7 @@ const sources = {
   unshare: 'package util-linux',
   nsenter: 'package util-linux',
   flock: 'package util-linux',
+  setpriv: 'package util-linux',
   mount: 'package mount',
 };
 
