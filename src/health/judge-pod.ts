@@ -43,8 +43,13 @@ export function judgePod(pod: Pod, events: KubeEvent[]): Verdict {
   if (containers.state !== 'ready') return containers;
   const scheduled = conditionOf(pod, 'PodScheduled');
   if (scheduled?.status === 'False') return waiting(refOf(pod), wordsOf(scheduled), { specific: true });
-  const sinceScheduled = events.filter(({ reason }) => reason !== 'FailedScheduling');
-  return waitingWithEvents(pod, phase === 'Running' ? 'running, but not ready' : 'starting', sinceScheduled);
+  // Events outlive the stage that they speak of.
+  if (phase === 'Running') {
+    const probes = events.filter(({ reason }) => reason === 'Unhealthy');
+    return waitingWithEvents(pod, 'running, but not ready', probes);
+  }
+  const sinceScheduled = events.filter(({ reason }) => !reason?.includes('Schedul'));
+  return waitingWithEvents(pod, 'starting', sinceScheduled);
 }
 
 function judgeContainer(pod: Pod, { name, state, lastState }: ContainerStatus): Verdict {
