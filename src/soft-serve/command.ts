@@ -5,6 +5,7 @@ import { Contention, serverError } from './server-error.ts';
 const refusals = {
   duplicate: /duplicate key value|already exists/,
   missing: /no rows in result set|(user|repository) not found/,
+  noRows: /no rows in result set/,
   empty: /reference does not exist/,
   locked: /database is locked/,
 };

@@ -1,6 +1,7 @@
 import type { RepoAccess } from '../model/git-server.ts';
 import type { SshConnection } from '../ssh/connection.ts';
 import { ask, confirm } from './command.ts';
+import { withRetries } from './retry.ts';
 
 export async function ensureGrant(
   connection: SshConnection,
@@ -9,14 +10,16 @@ export async function ensureGrant(
   access: RepoAccess,
 ): Promise<void> {
   const add = ['repo', 'collab', 'add', repo, user, access];
-  // The server neither shows nor changes the level of an existing grant. Nor is this grant read back: another
-  // caller may be in the middle of replacing it, and will finish.
-  if ((await ask(connection, add, 'duplicate')).refusal) {
+  // "No rows" means that the grant was made, and that another caller is already replacing it.
+  if ((await ask(connection, add, 'duplicate', 'noRows')).refusal === 'duplicate') {
+    // The server neither shows nor changes the level of an existing grant.
     await ask(connection, ['repo', 'collab', 'remove', repo, user], 'missing');
-    await ask(connection, add, 'duplicate');
-    return;
+    await ask(connection, add, 'duplicate', 'noRows');
   }
-  confirm(await hasGrant(connection, repo, user), `give ${user} access to ${repo}`);
+  // Only the reading is repeated, or callers would go on replacing each other's grants.
+  await withRetries(connection, async () =>
+    confirm(await hasGrant(connection, repo, user), `give ${user} access to ${repo}`),
+  );
 }
 
 export async function removeGrant(connection: SshConnection, repo: string, user: string): Promise<void> {

@@ -5,9 +5,9 @@ import { ask, confirm, field } from './command.ts';
 import { readUser } from './users.ts';
 
 /**
- * Any user can create a repo under a free name, and the server hides the owner of an empty one. So before
- * creating a repo we leave a witness that only an admin can make: an admin account with no key, named after
- * the repo and the random description that it is about to get.
+ * Without our chart's guards any user can create a repo under a free name, and the server hides the owner of
+ * an empty one. So before creating a repo we leave a witness that only an admin can make: an admin account
+ * with no key, named after the repo and the random description that it is about to get.
  */
 function witnessName(repo: string, description: string): string {
   return `repo-witness-${createHash('sha256').update(`${repo}\n${description}`).digest('hex').slice(0, 32)}`;
@@ -71,6 +71,6 @@ function notOurs(repo: string, reason: string): PcloudError {
   return new PcloudError(
     'refused',
     `the repo ${repo} on the git server ${reason}, so pcloud will not use it`,
-    `Choose another name, or look at the repo and move it away with the server's \`repo rename\` command.`,
+    'Choose another name, or save what you need from the repo and delete it with `repo delete` over SSH.',
   );
 }

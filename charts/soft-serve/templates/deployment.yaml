@@ -31,15 +31,16 @@ spec:
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile:
           type: RuntimeDefault
+      initContainers:
+        # The guards need their tables, so the database is made before the server first opens it.
+        - name: migrate
+          command: [soft, admin, migrate]
+          {{- include "soft-serve.container" . | nindent 10 }}
       containers:
         - name: soft-serve
-          image: {{ toJson .Values.image }}
-          env:
-            - name: SOFT_SERVE_INITIAL_ADMIN_KEYS
-              valueFrom:
-                configMapKeyRef: { name: soft-serve, key: admin-keys }
-            - { name: SOFT_SERVE_DATA_PATH, value: /soft-serve }
-            - { name: SOFT_SERVE_SSH_KEY_PATH, value: /etc/soft-serve/host-key }
+          {{- include "soft-serve.container" . | nindent 10 }}
+            - name: SOFT_SERVE_DB_DATA_SOURCE
+              value: "soft-serve.db?_pragma=busy_timeout(5000)&_pragma={{ urlquery "foreign_keys(1);" (.Files.Get "guards.sql" | trim) }}"
             - name: SOFT_SERVE_SSH_PUBLIC_URL
               value: {{ printf (contains ":" .Values.address | ternary "ssh://[%s]" "ssh://%s") .Values.address | toJson }}
             - { name: SOFT_SERVE_ANON_ACCESS, value: no-access }
@@ -48,10 +49,9 @@ spec:
             - { name: SOFT_SERVE_HTTP_ENABLED, value: 'false' }
             - { name: SOFT_SERVE_LFS_ENABLED, value: 'false' }
             - { name: SOFT_SERVE_STATS_ENABLED, value: 'false' }
-            - { name: HOME, value: /tmp }
             # Any user may run `repo import`; this leaves it no protocol to clone with.
             - { name: GIT_ALLOW_PROTOCOL, value: none }
-            - { name: GIT_CONFIG_COUNT, value: '3' }
+            - { name: GIT_CONFIG_COUNT, value: '4' }
             - { name: GIT_CONFIG_KEY_0, value: receive.denyNonFastForwards }
             - { name: GIT_CONFIG_VALUE_0, value: 'true' }
             - { name: GIT_CONFIG_KEY_1, value: receive.denyDeletes }
@@ -59,6 +59,9 @@ spec:
             # By default git syncs neither loose objects nor refs, so a power cut could undo a push.
             - { name: GIT_CONFIG_KEY_2, value: core.fsync }
             - { name: GIT_CONFIG_VALUE_2, value: 'objects,reference' }
+            # The server's hooks only send webhooks and note the time, yet take most of each push.
+            - { name: GIT_CONFIG_KEY_3, value: core.hooksPath }
+            - { name: GIT_CONFIG_VALUE_3, value: /dev/null }
           ports:
             - name: ssh
               containerPort: 23231
@@ -68,19 +71,6 @@ spec:
               port: ssh
             periodSeconds: 1
             failureThreshold: 5
-          resources:
-            requests:
-              cpu: 20m
-              memory: 64Mi
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
-          volumeMounts:
-            - { name: data, mountPath: /soft-serve }
-            - { name: host-key, mountPath: /etc/soft-serve, readOnly: true }
-            - { name: tmp, mountPath: /tmp }
       volumes:
         - name: data
           persistentVolumeClaim:

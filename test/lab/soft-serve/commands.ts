@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 import { branches, createRepo, defaultBranch } from './repos.ts';
 import {
@@ -8,6 +9,7 @@ import {
   fail,
   findRepo,
   findUser,
+  guard,
   keyHolder,
   levels,
   parseKey,
@@ -59,6 +61,11 @@ function freeUserName(name: string) {
   return findUser(name) ? fail(DUPLICATE) : name.toLowerCase();
 }
 
+function renameUser(user: User, name: string) {
+  guard('users_keep_their_names', user.keys.length > 0);
+  user.name = freeUserName(name);
+}
+
 function openRepo({ caller, args: [name] }: Call, level: number, missing = 'repository not found') {
   if (accessLevel(caller, name) < READ) fail('repository not found');
   if (accessLevel(caller, name) < level) fail('unauthorized');
@@ -68,7 +75,7 @@ function openRepo({ caller, args: [name] }: Call, level: number, missing = 'repo
 const commands: Record<string, (call: Call) => string[] | void> = {
   info: ({ caller }) => describe(caller),
   'set-username'({ caller, args: [name] }) {
-    (caller ?? fail('user not found')).name = freeUserName(name);
+    renameUser(caller ?? fail('user not found'), name);
   },
   'pubkey add'({ caller, args }) {
     (caller ?? fail('user not found')).keys.push(freeKey(args.join(' ')));
@@ -84,7 +91,7 @@ const commands: Record<string, (call: Call) => string[] | void> = {
   },
   'user set-username'({ args: [name, newName] }) {
     const user = findUser(name);
-    if (user) user.name = freeUserName(newName);
+    if (user) renameUser(user, newName);
   },
   'user add-pubkey'({ args: [name, ...key] }) {
     (findUser(name) ?? fail(NO_ROWS)).keys.push(freeKey(key.join(' ')));
@@ -132,7 +139,18 @@ const commands: Record<string, (call: Call) => string[] | void> = {
   },
   'repo private'(call) {
     if (call.args.length === 1) return [String(openRepo(call, READ, NO_ROWS).private)];
-    openRepo(call, WRITE).private = call.args[1] === 'true';
+    const repo = openRepo(call, WRITE);
+    guard('repos_stay_private', call.args[1] !== 'true');
+    repo.private = call.args[1] === 'true';
+  },
+  'repo rename'(call) {
+    const repo = openRepo(call, WRITE);
+    const name = cleanName(call.args[1]);
+    if (existsSync(repoPath(name))) fail('repository already exists');
+    guard('repos_keep_their_names', true);
+    mkdirSync(dirname(repoPath(name)), { recursive: true });
+    renameSync(repoPath(repo.name), repoPath(name));
+    repo.name = cleanName(name);
   },
   'repo description'(call) {
     if (call.args.length === 1) return [openRepo(call, READ, NO_ROWS).description];

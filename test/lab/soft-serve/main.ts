@@ -6,7 +6,7 @@ import ssh2 from 'ssh2';
 import type { Connection, ServerChannel } from 'ssh2';
 import { runCommand } from './commands.ts';
 import { serveGit } from './repos.ts';
-import { dataPath, fail, keyHolder, save, setting } from './state.ts';
+import { dataPath, fail, isMigrated, keyHolder, save, setting } from './state.ts';
 
 function hostKey() {
   const path = resolve(dataPath, setting('SSH_KEY_PATH') ?? 'ssh/soft_serve_host_ed25519');
@@ -62,9 +62,13 @@ function serve(client: Connection) {
   );
 }
 
-if (process.argv[2] !== 'serve') fail('usage: soft serve');
+const subcommand = process.argv.slice(2).join(' ');
+if (!['serve', 'admin migrate'].includes(subcommand)) fail('usage: soft serve | soft admin migrate');
+if (!isMigrated && setting('DB_DATA_SOURCE')?.includes('TRIGGER')) fail('no such table: repos');
 save();
-const [, host, port] = /^(.*):(\d+)$/.exec(setting('SSH_LISTEN_ADDR') ?? ':23231')!;
-new ssh2.Server({ hostKeys: [hostKey()] }, serve).listen(Number(port), host || undefined, () =>
-  console.error(`Starting SSH server addr=${host}:${port}`),
-);
+if (subcommand === 'serve') {
+  const [, host, port] = /^(.*):(\d+)$/.exec(setting('SSH_LISTEN_ADDR') ?? ':23231')!;
+  new ssh2.Server({ hostKeys: [hostKey()] }, serve).listen(Number(port), host || undefined, () =>
+    console.error(`Starting SSH server addr=${host}:${port}`),
+  );
+}

@@ -1,7 +1,18 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { ServerChannel } from 'ssh2';
-import { accessLevel, cleanName, fail, findRepo, READ, repoPath, save, state, WRITE } from './state.ts';
+import {
+  accessLevel,
+  cleanName,
+  fail,
+  findRepo,
+  guard,
+  READ,
+  repoPath,
+  save,
+  state,
+  WRITE,
+} from './state.ts';
 import type { User } from './state.ts';
 
 const git = (name: string, ...args: string[]) =>
@@ -15,6 +26,8 @@ export function createRepo(name: string, owner: User | undefined, isPrivate: boo
   if (!/^[\w./-]+$/.test(name)) {
     fail('repo can only contain letters, numbers, hyphens, underscores, periods, and slashes');
   }
+  guard('only_admins_create_repos', owner?.admin === false);
+  guard('repos_start_private', !isPrivate);
   if (findRepo(name)) fail('repository already exists');
   execFileSync('git', ['init', '--quiet', '--bare', '--initial-branch=master', repoPath(name)]);
   state.repos.push({

@@ -35,7 +35,8 @@ export const configuredAdminKeys = (setting('INITIAL_ADMIN_KEYS') ?? '')
   .split('\n')
   .flatMap((line) => parseKey(existsSync(line) ? readFileSync(line, 'utf8') : line) ?? []);
 
-export const state: { lastId: number; users: User[]; repos: Repo[] } = existsSync(stateFile)
+export const isMigrated = existsSync(stateFile);
+export const state: { lastId: number; users: User[]; repos: Repo[] } = isMigrated
   ? JSON.parse(readFileSync(stateFile, 'utf8'))
   : { lastId: 1, users: [{ id: 1, name: 'admin', admin: true, keys: [...configuredAdminKeys] }], repos: [] };
 
@@ -47,6 +48,13 @@ export function save() {
 
 export function fail(message: string): never {
   throw new Error(message);
+}
+
+/** Stands in for one of the triggers in the chart's guards.sql, and only if the server was given it. */
+export function guard(trigger: string, isBroken: boolean) {
+  const sql = new URLSearchParams(setting('DB_DATA_SOURCE')?.split('?')[1]).getAll('_pragma').join('\n');
+  const message = new RegExp(`TRIGGER ${trigger} [^]*?ABORT, '(.*?)'`).exec(sql)?.[1];
+  if (message && isBroken) fail(`constraint failed: ${message} (1811)`);
 }
 
 export const cleanName = (name: string) =>

@@ -18,7 +18,8 @@ export const hasRealServer = process.env
   .PATH!.split(delimiter)
   .some((each) => existsSync(join(each, 'soft')));
 
-export const chartSettings = {
+// Safe settings, but not the chart's guards: the client must hold its own on a server without them.
+const safeSettings = {
   SOFT_SERVE_ANON_ACCESS: 'no-access',
   SOFT_SERVE_ALLOW_KEYLESS: 'false',
   GIT_CONFIG_COUNT: '2',
@@ -27,6 +28,8 @@ export const chartSettings = {
   GIT_CONFIG_KEY_1: 'receive.denyDeletes',
   GIT_CONFIG_VALUE_1: 'true',
 };
+
+const [program, ...args] = hasRealServer ? ['soft'] : [process.execPath, '--import=tsx', standIn];
 
 async function freePort() {
   const probe = createServer().listen(0, '127.0.0.1');
@@ -42,7 +45,7 @@ export async function git(cwd: string, ...args: string[]) {
 }
 
 /** A git server on loopback: the real soft-serve if `soft` is on PATH, else the lab's stand-in. */
-export async function startServer(settings: Record<string, string> = chartSettings) {
+export async function startServer(settings: Record<string, string> = safeSettings) {
   const folder = mkdtempSync(join(tmpdir(), 'pcloud-git-'));
   const [admin, host] = [generateSshKey('admin'), generateSshKey('host')];
   const address = { host: '127.0.0.1', port: await freePort(), hostKey: parsePublicKey(host.publicKey) };
@@ -51,8 +54,8 @@ export async function startServer(settings: Record<string, string> = chartSettin
   let child: ChildProcess;
 
   async function start(extra: Record<string, string> = {}) {
-    const [program, ...args] = hasRealServer ? ['soft'] : [process.execPath, '--import=tsx', standIn];
     const env = {
+      ...settings,
       PATH: process.env.PATH,
       HOME: folder,
       SOFT_SERVE_DATA_PATH: join(folder, 'data'),
@@ -63,9 +66,12 @@ export async function startServer(settings: Record<string, string> = chartSettin
       SOFT_SERVE_HTTP_ENABLED: 'false',
       SOFT_SERVE_LFS_ENABLED: 'false',
       SOFT_SERVE_STATS_ENABLED: 'false',
-      ...settings,
       ...extra,
     };
+    if (settings.SOFT_SERVE_DB_DATA_SOURCE) {
+      const unguarded = { ...env, SOFT_SERVE_DB_DATA_SOURCE: undefined };
+      await promisify(execFile)(program, [...args, 'admin', 'migrate'], { env: unguarded });
+    }
     child = spawn(program, [...args, 'serve'], { env, stdio: ['ignore', 'ignore', 'pipe'] });
     let log = '';
     await new Promise<void>((resolve, reject) => {
