@@ -17,6 +17,7 @@ export default defineConfig({
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
           globalSetup: 'test/lab/shared-lab.ts',
+          setupFiles: 'test/lab/end-with-vitest.ts',
           fileParallelism: false,
           sequence: { groupOrder: 1 },
           testTimeout: 300_000,

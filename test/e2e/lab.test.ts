@@ -57,6 +57,7 @@ describe('a lab', () => {
     await once(command.stdout, 'data');
     command.kill('SIGINT');
     expect(await command.result).toMatchObject({ exitCode: 7 });
+    expect(await lab.run(['sh', '-c', 'kill -INT $$'])).toMatchObject({ signal: 'SIGINT' });
   });
 
   test('starts a pod once its Secret exists, with variables expanded as by a kubelet', async () => {

@@ -75,7 +75,12 @@ export class Lab {
 
   /** Starts a command in the lab. `kill` signals the command itself; `result` never rejects. */
   spawn(argv: string[], { env, cwd = '.', ...options }: RunOptions = {}) {
-    const [program, ...args] = enter(this.pid, resolve(this.paths.work, cwd), argv);
+    const [program, ...args] = enter(
+      this.pid,
+      resolve(this.paths.work, cwd),
+      argv,
+      options.stdio === 'inherit',
+    );
     const child = execa(program!, args, {
       env: { ...labEnvironment(this.paths, this.programs), ...env },
       extendEnv: false,

@@ -33,12 +33,15 @@ export async function launchCluster(paths: LabPaths, settings: LabSettings, prog
   };
 }
 
-/** The command line that runs `argv` in a lab. nsenter stays as its parent, deaf to a terminal's signals. */
-export function enter(pid: string, cwd: string, argv: string[]): string[] {
+/**
+ * The command line that runs `argv` in a lab. Only a child can join a PID namespace, so a parent stays
+ * outside. That is nsenter, or on a terminal a shell, which Ctrl-C does not end ahead of the command.
+ */
+export function enter(pid: string, cwd: string, argv: string[], sharesTerminal: boolean): string[] {
   return [
-    ...['env', '--ignore-signal=INT,QUIT,HUP'],
     ...['nsenter', '--target', pid, '--user', '--mount', '--net', '--pid', '--preserve-credentials'],
-    ...['env', '--default-signal', `--chdir=${cwd}`, `PWD=${cwd}`],
+    ...(sharesTerminal ? ['--no-fork', 'sh', '-c', 'trap : INT QUIT HUP; "$@"; exit', 'lab'] : []),
+    ...['env', `--chdir=${cwd}`, `PWD=${cwd}`],
     ...argv,
   ];
 }
