@@ -1,21 +1,21 @@
 import { Type, type Static, type TSchema, type TUnsafe } from '@sinclair/typebox';
 import { closedObject } from '../../model/schema-parts.ts';
 
-export const variableNamePattern = '^[A-Za-z_][A-Za-z0-9_.-]*$';
+export const variableNamePattern = '^[A-Za-z_][A-Za-z0-9_.-]{0,252}$';
 
 /** Short enough for `<app>--<volume>` to stay within a label's 63 characters. */
 export const volumeNamePattern = '^(?=.{1,20}$)[a-z][a-z0-9]*(-[a-z0-9]+)*$';
 
-export const portSchema = Type.Integer({ minimum: 1, maximum: 65535 });
+const portSchema = Type.Integer({ minimum: 1, maximum: 65535 });
 
 export const sizeSchema = Type.String({
   pattern: '^[1-9][0-9]*[MGT]i$',
   patternErrorMessage: 'must be a size such as 500Mi, 10Gi or 2Ti',
 });
 
-export const absolutePathSchema = Type.String({ pattern: '^/', patternErrorMessage: 'must start with /' });
+export const absolutePathSchema = Type.String({ pattern: '^/[^:]+$', patternErrorMessage: 'must be a folder such as /data' });
 
-export const publicPortSchema = closedObject({
+const publicPortSchema = closedObject({
   port: portSchema,
   protocol: Type.Unsafe<'TCP' | 'UDP'>({ type: 'string', enum: ['TCP', 'UDP'] }),
 });
@@ -39,6 +39,7 @@ export const definitionSchema = closedObject({
   web: Type.Optional(Type.Boolean()),
   firstVisitorIsAdmin: Type.Optional(Type.Boolean()),
   volumes: Type.Optional(mapOf(volumeNamePattern, volumeSchema)),
+  customVolumes: Type.Optional(Type.Boolean()),
   publicPorts: Type.Optional(Type.Array(publicPortSchema)),
   generatedSecrets: Type.Optional(
     mapOf(
@@ -50,6 +51,7 @@ export const definitionSchema = closedObject({
     ),
   ),
   fixedValues: Type.Optional(Type.Array(Type.String())),
+  defaultToHost: Type.Optional(Type.Array(Type.String())),
 });
 
 /** `app.yaml`; docs/adding-an-app.md describes each field. */

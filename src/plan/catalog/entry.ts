@@ -1,4 +1,5 @@
 import type { PlainMap } from '../../formats/plain-data.ts';
+import type { JsonSchema } from '../../formats/schema.ts';
 import type { EnvironmentContext } from '../../model/environment-context.ts';
 import type { AppDefinition } from './definition.ts';
 
@@ -7,8 +8,8 @@ export interface CatalogEntry {
   name: string;
   description: string;
   /** JSON Schema of the app's own values and the common ones. `writeOnly` marks a secret value. */
-  schema: object;
-  /** Names of top-level values that must never change after the first install. */
+  schema: JsonSchema;
+  /** Top-level values that can never change. Store `fixedValuesOf` at the first install. */
   fixedValues: string[];
   definition: AppDefinition;
   sources: { values: string; notes: string; secrets?: string };
