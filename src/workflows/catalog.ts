@@ -9,11 +9,18 @@ import { templates, templatesIn } from '../store/templates.ts';
 export function openCatalog(folder?: string): Templates {
   if (folder === undefined) return catalogOf(templates);
   if (!isFolder(folder)) {
-    throw new PcloudError('not-found', `${folder} is not a folder`, 'Give --catalog a folder that holds a folder for each app.');
+    throw new PcloudError(
+      'not-found',
+      `${folder} is not a folder`,
+      'Give --catalog a folder that holds a folder for each app.',
+    );
   }
   const own = templatesIn(folder);
   // A README may lie beside the apps.
-  return catalogOf(templates, { ...own, list: (path) => (isFolder(join(folder, path)) ? own.list(path) : []) });
+  return catalogOf(templates, {
+    ...own,
+    list: (path) => (isFolder(join(folder, path)) ? own.list(path) : []),
+  });
 }
 
 function isFolder(path: string): boolean {

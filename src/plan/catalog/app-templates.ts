@@ -31,7 +31,19 @@ const ownValuesSchema: JsonSchema = {
   type: 'object',
   additionalProperties: false,
   required: ['port'],
-  properties: { port, command, args, health, security, resources, variables, scratch, files, initContainers, cronJobs },
+  properties: {
+    port,
+    command,
+    args,
+    health,
+    security,
+    resources,
+    variables,
+    scratch,
+    files,
+    initContainers,
+    cronJobs,
+  },
 };
 
 const ownSecretsSchema: JsonSchema = {
@@ -46,9 +58,18 @@ export function ownChartValues(entry: CatalogEntry, data: TemplateData): OwnChar
 }
 
 /** The only template that sees secrets. */
-export function ownSecrets(entry: CatalogEntry, data: TemplateData, { values, generated }: AppInput): OwnSecrets {
+export function ownSecrets(
+  entry: CatalogEntry,
+  data: TemplateData,
+  { values, generated }: AppInput,
+): OwnSecrets {
   const withSecrets = { ...data, values: { ...data.values, ...values }, generated };
-  return renderMap(`${entry.name}/secrets.yaml.hbs`, entry.sources.secrets ?? '', withSecrets, ownSecretsSchema);
+  return renderMap(
+    `${entry.name}/secrets.yaml.hbs`,
+    entry.sources.secrets ?? '',
+    withSecrets,
+    ownSecretsSchema,
+  );
 }
 
 export function ownNotes(entry: CatalogEntry, data: TemplateData): string {

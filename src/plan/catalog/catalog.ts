@@ -24,7 +24,9 @@ export function catalogOf(templates: Templates, own?: Templates): Templates {
   return {
     read: (path) => sourceOf(path).read(path),
     list: (folder) =>
-      folder === '.' ? [...new Set([...appNames(builtIn), ...ownNames])].sort() : sourceOf(folder).list(folder),
+      folder === '.'
+        ? [...new Set([...appNames(builtIn), ...ownNames])].sort()
+        : sourceOf(folder).list(folder),
   };
 }
 

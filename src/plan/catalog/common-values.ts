@@ -63,7 +63,9 @@ export function commonProperties(app: AppDefinition): Record<string, TSchema> {
       pattern: `^${tagPattern}${digestPattern}$`,
       patternErrorMessage: 'must be an image tag, such as 1.2.3',
     }),
-    ...(app.web !== false && { host: dnsText("At or under the environment's domain. Default: NAME.DOMAIN.") }),
+    ...(app.web !== false && {
+      host: dnsText("At or under the environment's domain. Default: NAME.DOMAIN."),
+    }),
     ...(app.firstVisitorIsAdmin && {
       setupLock: Type.Boolean({
         description: 'Ask for a generated password at the ingress. Turn it off once you are the admin.',
@@ -78,7 +80,10 @@ export function commonProperties(app: AppDefinition): Record<string, TSchema> {
     }),
     ...((app.volumes ?? app.customVolumes) && { volumes: volumesSchema(app) }),
     resources: closedObject({ requests: Type.Optional(amounts), limits: Type.Optional(amounts) }),
-    variables: mapOf(variableNamePattern, Type.String({ description: 'An environment variable.', ...variableText })),
+    variables: mapOf(
+      variableNamePattern,
+      Type.String({ description: 'An environment variable.', ...variableText }),
+    ),
     secretVariables: mapOf(
       variableNamePattern,
       Type.String({ description: 'A variable that is encrypted in git.', writeOnly: true, ...variableText }),
@@ -87,7 +92,10 @@ export function commonProperties(app: AppDefinition): Record<string, TSchema> {
       variableNamePattern,
       closedObject({
         app: nameText('Take the variable from the connection secret of this app.'),
-        key: Type.String({ description: 'The key in that secret, such as uri.', pattern: variableNamePattern }),
+        key: Type.String({
+          description: 'The key in that secret, such as uri.',
+          pattern: variableNamePattern,
+        }),
       }),
     ),
   };
@@ -95,12 +103,18 @@ export function commonProperties(app: AppDefinition): Record<string, TSchema> {
 
 function volumesSchema({ volumes = {}, customVolumes }: AppDefinition): TSchema {
   const known = closedObject(
-    Object.fromEntries(Object.entries(volumes).map(([name, volume]) => [name, Type.Optional(volumeSchema(volume))])),
+    Object.fromEntries(
+      Object.entries(volumes).map(([name, volume]) => [name, Type.Optional(volumeSchema(volume))]),
+    ),
   );
   if (!customVolumes) return known;
   const custom = closedObject({
     path: { ...absolutePathSchema, description: 'Where to mount it.' },
-    size: Type.Optional({ ...sizeSchema, description: 'It can grow, never shrink.', default: customVolumeSize }),
+    size: Type.Optional({
+      ...sizeSchema,
+      description: 'It can grow, never shrink.',
+      default: customVolumeSize,
+    }),
     share: Type.Optional(share),
   });
   return { ...known, ...mapOf(volumeNamePattern, custom) };
@@ -108,7 +122,11 @@ function volumesSchema({ volumes = {}, customVolumes }: AppDefinition): TSchema 
 
 function volumeSchema({ path, size, description = path, media }: VolumeDefinition): TObject {
   return closedObject({
-    size: Type.Optional({ ...sizeSchema, description: `${description}. It can grow, never shrink.`, default: size }),
+    size: Type.Optional({
+      ...sizeSchema,
+      description: `${description}. It can grow, never shrink.`,
+      default: size,
+    }),
     ...(media && { share: Type.Optional(share) }),
   });
 }

@@ -13,7 +13,10 @@ export const sizeSchema = Type.String({
   patternErrorMessage: 'must be a size such as 500Mi, 10Gi or 2Ti',
 });
 
-export const absolutePathSchema = Type.String({ pattern: '^/[^:]+$', patternErrorMessage: 'must be a folder such as /data' });
+export const absolutePathSchema = Type.String({
+  pattern: '^/[^:]+$',
+  patternErrorMessage: 'must be a folder such as /data',
+});
 
 const publicPortSchema = closedObject({
   port: portSchema,

@@ -13,7 +13,8 @@ export function notesOf(entry: CatalogEntry, data: TemplateData): string {
       'The first visitor becomes the admin, so the app is locked for now.\n' +
         `Pass the lock as "${lockUser}" with setupPassword: ${reveal}`,
     ownNotes(entry, data).trim(),
-    locked && `Once you are the admin, unlock it: pcloud app set ${name} --env ${environment.name} --set setupLock=false`,
+    locked &&
+      `Once you are the admin, unlock it: pcloud app set ${name} --env ${environment.name} --set setupLock=false`,
   ]
     .filter(Boolean)
     .join('\n\n');

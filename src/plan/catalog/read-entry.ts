@@ -22,20 +22,29 @@ export function readEntry(catalog: Templates, name: string): CatalogEntry {
     files.includes(file) ? catalog.read(`${name}/${file}`) : undefined;
 
   const appFile = `${name}/app.yaml`;
-  const definition = readUserFile(appFile, Buffer.from(catalog.read(appFile)), definitionSchema) as AppDefinition;
+  const definition = readUserFile(
+    appFile,
+    Buffer.from(catalog.read(appFile)),
+    definitionSchema,
+  ) as AppDefinition;
   if (definition.web === false && (definition.firstVisitorIsAdmin ?? definition.defaultToHost)) {
     throw brokenApp(appFile, 'firstVisitorIsAdmin and defaultToHost need a host, and web is false');
   }
   const schema = withCommonValues(`${name}/schema.json`, read('schema.json'), definition);
   const { description, fixedValues = [], defaultToHost = [] } = definition;
-  const unknown = [...fixedValues, ...defaultToHost].find((key) => !Object.hasOwn(schema.properties ?? {}, key));
+  const unknown = [...fixedValues, ...defaultToHost].find(
+    (key) => !Object.hasOwn(schema.properties ?? {}, key),
+  );
   if (unknown) throw brokenApp(appFile, `${unknown} is not a value in schema.json`);
 
   const values = read('values.yaml.hbs');
   if (values === undefined) throw brokenApp(`${name}/values.yaml.hbs`, 'the file is missing');
   const sources = { values, notes: read('notes.txt.hbs') ?? '', secrets: read('secrets.yaml.hbs') };
   if (definition.generatedSecrets && sources.secrets === undefined) {
-    throw brokenApp(`${name}/secrets.yaml.hbs`, 'the file is missing, and no other sees the generated secrets');
+    throw brokenApp(
+      `${name}/secrets.yaml.hbs`,
+      'the file is missing, and no other sees the generated secrets',
+    );
   }
   return { name, description, schema, fixedValues, definition, sources };
 }

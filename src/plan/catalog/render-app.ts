@@ -47,7 +47,9 @@ export function renderApp(entry: CatalogEntry, input: AppInput): RenderedApp {
   });
   const secrets = withoutEmpty({
     [partName(name, 'variables')]: variables.secret,
-    [partName(name, 'files')]: Object.fromEntries(Object.entries(files).map(([path, text]) => [fileKey(path), text])),
+    [partName(name, 'files')]: Object.fromEntries(
+      Object.entries(files).map(([path, text]) => [fileKey(path), text]),
+    ),
     [partName(name, 'connection')]: connection,
     [partName(name, 'setup-lock')]: locked ? lockUsers(entry, input) : {},
   });
@@ -70,13 +72,18 @@ function chartVolumes(mounts: Mount[]): PlainMap {
     );
   }
   return Object.fromEntries(
-    mounts.map(({ name, path, size, share }) => [name, share ? { path, claim: `share-${share}` } : { path, size }]),
+    mounts.map(({ name, path, size, share }) => [
+      name,
+      share ? { path, claim: `share-${share}` } : { path, size },
+    ]),
   );
 }
 
 /** A pod that names one claim twice never starts. */
 function overlap(a: Mount, b: Mount): boolean {
-  return posix.join(a.path, '.') === posix.join(b.path, '.') || (a.share !== undefined && a.share === b.share);
+  return (
+    posix.join(a.path, '.') === posix.join(b.path, '.') || (a.share !== undefined && a.share === b.share)
+  );
 }
 
 function keysIn(secret: string, names: string[], keyOf: (name: string) => string): Record<string, SecretKey> {

@@ -4,7 +4,16 @@ import type { CommonValues } from './common-values.ts';
 
 type Resources = NonNullable<CommonValues['resources']>;
 
-const units: Record<string, number> = { m: 1e-3, k: 1e3, M: 1e6, G: 1e9, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30, Ti: 2 ** 40 };
+const units: Record<string, number> = {
+  m: 1e-3,
+  k: 1e3,
+  M: 1e6,
+  G: 1e9,
+  Ki: 2 ** 10,
+  Mi: 2 ** 20,
+  Gi: 2 ** 30,
+  Ti: 2 ** 40,
+};
 
 export function resourcesOf(own: Resources | undefined, given: Resources | undefined): Resources {
   const resources: Resources = mergeValues(own, given);

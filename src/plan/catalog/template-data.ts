@@ -71,6 +71,9 @@ function withoutSecrets(value: unknown, schema: JsonSchema = {}): unknown {
   if (branchesOf(schema).some((branch) => branch.writeOnly)) return undefined;
   if (isList(value)) return value.map((item, index) => withoutSecrets(item, childSchema(schema, index)));
   if (!isPlainMap(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [key, withoutSecrets(item, childSchema(schema, key))]);
+  const entries = Object.entries(value).map(([key, item]) => [
+    key,
+    withoutSecrets(item, childSchema(schema, key)),
+  ]);
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }

@@ -39,7 +39,10 @@ export function variablesOf(own: { plain?: TextMap; secret?: TextMap }, values: 
     plain: { ...without(own.plain, [...given, ...Object.keys(secret)]), ...variables },
     secret,
     fromOthers: Object.fromEntries(
-      Object.entries(variablesFrom).map(([name, { app, key }]) => [name, { secret: partName(app, 'connection'), key }]),
+      Object.entries(variablesFrom).map(([name, { app, key }]) => [
+        name,
+        { secret: partName(app, 'connection'), key },
+      ]),
     ),
   };
 }
