@@ -50,9 +50,6 @@ const amounts = closedObject({
 
 const share = nameText("One of the environment's shares, to mount in place of a volume of its own.");
 
-// A process cannot be given a NUL in its environment.
-const variableText = { pattern: '^[^\\u0000]*$', patternErrorMessage: 'must not hold a NUL character' };
-
 /** The schema of each common value that applies to this app. */
 export function commonProperties(app: AppDefinition): Record<string, TSchema> {
   return {
@@ -82,11 +79,11 @@ export function commonProperties(app: AppDefinition): Record<string, TSchema> {
     resources: closedObject({ requests: Type.Optional(amounts), limits: Type.Optional(amounts) }),
     variables: mapOf(
       variableNamePattern,
-      Type.String({ description: 'An environment variable.', ...variableText }),
+      Type.String({ description: 'An environment variable.' }),
     ),
     secretVariables: mapOf(
       variableNamePattern,
-      Type.String({ description: 'A variable that is encrypted in git.', writeOnly: true, ...variableText }),
+      Type.String({ description: 'A variable that is encrypted in git.', writeOnly: true }),
     ),
     variablesFrom: mapOf(
       variableNamePattern,

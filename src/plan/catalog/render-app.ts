@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { PlainMap } from '../../formats/plain-data.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { ownChartValues, ownSecrets } from './app-templates.ts';
+import { requireCarriable } from './carriable-text.ts';
 import type { CommonValues } from './common-values.ts';
 import type { AppInput, CatalogEntry, RenderedApp } from './entry.ts';
 import { mountsOf, publicPortsOf, type Mount } from './needs.ts';
@@ -15,6 +16,7 @@ import { variablesOf, type SecretKey } from './variables.ts';
 /** From an app's folder and the user's values to the chart's values and the Secrets that they name. */
 export function renderApp(entry: CatalogEntry, input: AppInput): RenderedApp {
   const { name, environment } = input;
+  requireCarriable(input.values);
   const data = templateData(entry, input);
   const { values, host, url, address } = data;
   const own = ownChartValues(entry, data);

@@ -4,15 +4,17 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
-import { parseYaml, parseYamlDocuments, toYaml } from '../../../../src/formats/yaml.ts';
+import { toYaml } from '../../../../src/formats/yaml.ts';
 import { app, expanded, helmTemplate, imageApp, nginx, render } from './rendering.ts';
 
-async function kustomize(manifests) {
+/** Read back by kubectl: Go takes more characters for line breaks than our parser does. */
+async function kustomize(object) {
   const folder = mkdtempSync(join(tmpdir(), 'pcloud-chart-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  writeFileSync(join(folder, 'all.yaml'), manifests);
+  writeFileSync(join(folder, 'all.yaml'), object);
   writeFileSync(join(folder, 'kustomization.yaml'), 'resources: [all.yaml]\n');
-  return (await execa('kustomize', ['build', folder], { stripFinalNewline: false })).stdout;
+  const toJson = ['patch', '--local', '--filename=-', '--type=merge', '--patch={}', '--output=json'];
+  return JSON.parse((await execa('kustomize', ['build', folder]).pipe('kubectl', toJson)).stdout);
 }
 
 const awkward = [
@@ -35,7 +37,7 @@ const awkward = [
     'é',
     '😀',
     '\u2028',
-    '\x1b',
+    '\x1b', '\ufeff', '\xa0',
   ],
 ];
 const texts = fc
@@ -54,11 +56,11 @@ it("carries the user's text through the renderer, kustomize and Helm into the po
       kind: 'HelmRelease',
       metadata: { name: 'web' },
     };
-    const built: any = parseYaml(await kustomize(toYaml({ ...release, spec: { values: chartValues } })));
+    const built = await kustomize(toYaml({ ...release, spec: { values: chartValues } }));
     const { text } = await helmTemplate('web', built.spec.values);
     // Flux passes Helm's output through kustomize too.
-    const objects: any[] = parseYamlDocuments(await kustomize(text));
-    const [container] = objects.find(({ kind }) => kind === 'Deployment').spec.template.spec.containers;
+    const deployment = text.split(/^---$/m).find((part) => part.includes('kind: Deployment'));
+    const [container] = (await kustomize(deployment)).spec.template.spec.containers;
     expect(container.args.map(expanded)).toEqual(args);
     expect(Object.fromEntries(container.env.map(({ name, value }) => [name, expanded(value)]))).toEqual(
       variables,

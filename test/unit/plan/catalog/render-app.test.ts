@@ -107,6 +107,7 @@ it("keeps Matrix's server name when the domain changes", () => {
 
 it.each([
   ['podinfo', { host: 'myhome.lab.test' }, 'outside home.lab.test'],
+  ['podinfo', { message: 'a\x85b' }, 'message holds a control character'],
   ['podinfo', { setupLock: true }, 'unknown key setupLock'],
   ['podinfo', { variables: { A: '' }, secretVariables: { A: '' } }, 'more than one'],
   ['podinfo', { variables: { 'A=B': '' } }, 'variables.A'],

@@ -42,8 +42,7 @@ export function render(entry, given = {}, { name = entry.name, ...environment }:
 
 export async function helmTemplate(name, chartValues, namespace = 'home') {
   const args = ['template', name, join(packageFolder, 'charts/app'), '--namespace', namespace, '--values=-'];
-  const input = typeof chartValues === 'string' ? chartValues : toYaml(chartValues);
-  const { stdout: text } = await execa('helm', args, { input });
+  const { stdout: text } = await execa('helm', args, { input: toYaml(chartValues) });
   const objects: any[] = parseYamlDocuments(text);
   const one = (kind) => objects.find((object) => object.kind === kind);
   return { text, objects, one, pod: one('Deployment').spec.template.spec };
