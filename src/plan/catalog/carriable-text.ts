@@ -9,7 +9,8 @@ const uncarriable = /[\0\x7f-\x9f\ufffe\uffff\p{Cs}]/u;
 /** Refuses text that would not reach the pod as it was written. */
 export function requireCarriable(value: unknown, path: ValuePath = []): void {
   if (isList(value)) value.forEach((item, index) => requireCarriable(item, [...path, index]));
-  if (isPlainMap(value)) for (const [key, item] of Object.entries(value)) requireCarriable(item, [...path, key]);
+  if (isPlainMap(value))
+    for (const [key, item] of Object.entries(value)) requireCarriable(item, [...path, key]);
   if (typeof value !== 'string' || !uncarriable.test(value)) return;
   throw new PcloudError(
     'invalid-input',

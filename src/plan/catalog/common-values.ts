@@ -77,10 +77,7 @@ export function commonProperties(app: AppDefinition): Record<string, TSchema> {
     }),
     ...((app.volumes ?? app.customVolumes) && { volumes: volumesSchema(app) }),
     resources: closedObject({ requests: Type.Optional(amounts), limits: Type.Optional(amounts) }),
-    variables: mapOf(
-      variableNamePattern,
-      Type.String({ description: 'An environment variable.' }),
-    ),
+    variables: mapOf(variableNamePattern, Type.String({ description: 'An environment variable.' })),
     secretVariables: mapOf(
       variableNamePattern,
       Type.String({ description: 'A variable that is encrypted in git.', writeOnly: true }),

@@ -37,7 +37,9 @@ const awkward = [
     'é',
     '😀',
     '\u2028',
-    '\x1b', '\ufeff', '\xa0',
+    '\x1b',
+    '\ufeff',
+    '\xa0',
   ],
 ];
 const texts = fc
