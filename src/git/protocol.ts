@@ -62,7 +62,9 @@ export class Exchange {
     throw new Failure(
       'refused',
       `the git server refused the push to ${this.remote.name}: ${`${reason}\n${stderr}`.trim()}`,
-      "Check the server's log and the free space on its volume, then run the command again.",
+      stderr.includes('.lock')
+        ? 'Restart the soft-serve pod, which clears stale locks, then run the command again.'
+        : "Check the server's log and the free space on its volume, then run the command again.",
     );
   }
 

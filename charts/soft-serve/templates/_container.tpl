@@ -1,4 +1,4 @@
-{{/* What both containers share. It ends in `env`, so that a caller can add variables. */}}
+{{/* What the containers share. It ends in `env`, so that a caller can add variables. */}}
 {{- define "soft-serve.container" -}}
 image: {{ toJson .Values.image }}
 resources:
@@ -13,6 +13,8 @@ securityContext:
 volumeMounts:
   - { name: data, mountPath: /soft-serve }
   - { name: host-key, mountPath: /etc/soft-serve, readOnly: true }
+  # The first folder in the image's PATH.
+  - { name: git-wrapper, mountPath: /usr/local/sbin, readOnly: true }
   - { name: tmp, mountPath: /tmp }
 env:
   - { name: HOME, value: /tmp }

@@ -32,6 +32,10 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       initContainers:
+        # A power cut in the middle of a push leaves a lock that would refuse every later one.
+        - name: unlock
+          command: [sh, -c, 'mkdir -p /soft-serve/repos && find /soft-serve/repos -type f -name "*.lock" -delete']
+          {{- include "soft-serve.container" . | nindent 10 }}
         # The guards need their tables, so the database is made before the server first opens it.
         - name: migrate
           command: [soft, admin, migrate]
@@ -82,5 +86,11 @@ spec:
             # Naming the key stops the pod if it is missing; the server would make up a new one.
             items:
               - { key: host-key, path: host-key }
+        - name: git-wrapper
+          configMap:
+            name: soft-serve
+            defaultMode: 0555
+            items:
+              - { key: git, path: git }
         - name: tmp
           emptyDir: {}

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { Repo } from '../../../src/git/repo.ts';
 import { SoftServe } from '../../../src/soft-serve/soft-serve.ts';
@@ -56,4 +58,32 @@ test("with the chart's settings, a user who may write one repo cannot touch anot
   await soft.apply({ type: 'no-user', user: 'ann' });
   expect(await run(admin, 'user list')).not.toContain('ann');
   expect(await run(admin, 'repo collab list pcloud/home')).toBe('');
+});
+
+test('a client that hangs up while git holds the lock on a branch does not leave it locked', async () => {
+  const bin = mkdtempSync(join(tmpdir(), 'pcloud-git-'));
+  const [holding, released] = [join(bin, 'holding'), join(bin, 'released')];
+  const hook = `#!/bin/sh\n[ $1 = prepared ] || exit 0\ntouch ${holding}\nuntil [ -e ${released} ]; do sleep 0.01; done`;
+  writeFileSync(join(bin, 'git'), render().ConfigMap.data.git, { mode: 0o755 });
+  const server = await startServer({ PATH: `${bin}:${process.env.PATH}` });
+  onTestFinished(() => server.stop().then(() => rmSync(bin, { recursive: true })));
+  const [connection, other] = [server.connect(), new SoftServe(server.connect())];
+  await other.apply({ type: 'private-repo', repo: 'a' });
+  writeFileSync(join(server.repoPath('a'), 'hooks/reference-transaction'), hook, { mode: 0o755 });
+  const lock = join(server.repoPath('a'), 'refs/heads/main.lock');
+
+  const repo = new Repo({ connection, name: 'a', branch: 'main', cacheFolder: server.folder });
+  const pushing = repo.commit({
+    base: undefined,
+    edits: new Map(),
+    message: 'a',
+    author: { name: 'a', email: 'a' },
+  });
+  await vi.waitUntil(() => existsSync(holding), 30_000);
+  connection.close();
+  await expect(pushing).rejects.toMatchObject({ code: 'cancelled' });
+  await other.whoami();
+  expect(existsSync(lock)).toBe(true);
+  writeFileSync(released, '');
+  await vi.waitUntil(() => !existsSync(lock), 10_000);
 });

@@ -55,8 +55,8 @@ export async function startServer(settings: Record<string, string> = safeSetting
 
   async function start(extra: Record<string, string> = {}) {
     const env = {
-      ...settings,
       PATH: process.env.PATH,
+      ...settings,
       HOME: folder,
       SOFT_SERVE_DATA_PATH: join(folder, 'data'),
       SOFT_SERVE_SSH_KEY_PATH: join(folder, 'host-key'),
