@@ -60,12 +60,22 @@ export const environmentSettingsSchema = closedObject({
 
 export type EnvironmentSettings = Static<typeof environmentSettingsSchema>;
 
+const addressGrantSchema = closedObject({
+  app: nameText('The app that holds the address.'),
+  address: Type.String(),
+  ports: Type.Array(
+    closedObject({ port: Type.Integer(), protocol: Type.Union([Type.Literal('TCP'), Type.Literal('UDP')]) }),
+    { description: "The app's container ports that anyone may reach.", minItems: 1 },
+  ),
+});
+
+export type AddressGrant = Static<typeof addressGrantSchema>;
+
 export const environmentRecordSchema = closedObject({
   name: nameText('Name of the environment.'),
   ...environmentSettingsSchema.properties,
   suspended: Type.Optional(Type.Boolean()),
-  /** Addresses from the pool, by the app that was granted each. */
-  addresses: Type.Optional(textMap),
+  addresses: Type.Optional(Type.Array(addressGrantSchema)),
 });
 
 /** `environments/<name>/environment.yaml` */

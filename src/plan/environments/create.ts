@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { PcloudError } from '../../model/errors.ts';
+import type { SshKeyPair } from '../../model/git-server.ts';
+import { gitUser } from '../../model/names.ts';
+import type { SecretManifest } from '../../model/objects.ts';
+import type { EnvironmentRecord, EnvironmentSettings, GitUser } from '../../model/records.ts';
+import { inFile, type Draft } from '../draft.ts';
+import { userEffects, withUser } from '../git-users.ts';
+import type { Plan } from '../plan.ts';
+import { writeAccess, type Platform } from '../platform/state.ts';
+import { listIn } from '../resource-lists.ts';
+import { ageKeyFile, ageSecret, deployKeyFile, deployKeySecret } from '../secret-manifests.ts';
+import { manifestsOf } from '../units.ts';
+import { environmentFolder, findEnvironment } from './records.ts';
+import {
+  awaitEnvironmentRoot,
+  awaitEnvironmentUnit,
+  awaitPlatformRoot,
+  suspendedFolder,
+  writeEnvironment,
+} from './unit.ts';
+
+/** Used only if the environment has none yet. */
+export interface EnvironmentKeys {
+  deploy: SshKeyPair;
+  ageIdentity: string;
+}
+
+export function environmentSecretPath(name: string, file: string): string {
+  return `${manifestsOf(environmentFolder(name))}/${file}`;
+}
+
+export function deployUserName({ cluster }: Platform, environment: string): string {
+  return gitUser(cluster.name, 'env', environment);
+}
+
+export async function planEnvironmentCreation(
+  platform: Platform,
+  ownRepo: Draft,
+  wanted: { name: string } & EnvironmentSettings,
+  keys: EnvironmentKeys,
+): Promise<Plan> {
+  const { name } = wanted;
+  const repo = ownRepo.repo.name;
+  const present = await findEnvironment(platform, name);
+  if (present) checkSameWish(present, wanted);
+  const user = await addEnvironment(platform, ownRepo, present ?? wanted, keys);
+  return [
+    { type: 'server', title: `Create the repo ${repo}`, effects: [{ type: 'private-repo', repo }] },
+    [...platform.draft.commit(`Create the environment ${name}`), ...ownRepo.commit(`Start the repo of ${name}`)],
+    // After the commit, so that of two writers only the winner's key reaches the server.
+    [{ type: 'server', title: 'Register the deploy key', effects: userEffects(user) }, awaitPlatformRoot(platform)],
+    awaitEnvironmentUnit(platform, name),
+    awaitEnvironmentRoot(name, repo),
+  ];
+}
+
+/** Writes whatever the two repos lack of an environment, and returns its deploy user. */
+export async function addEnvironment(
+  platform: Platform,
+  ownRepo: Draft,
+  record: EnvironmentRecord,
+  keys: EnvironmentKeys,
+): Promise<GitUser> {
+  const { draft, access } = platform;
+  const { name } = record;
+  const secrets: Record<string, SecretManifest> = {};
+  if (!(await draft.exists(environmentSecretPath(name, ageKeyFile)))) {
+    secrets[ageKeyFile] = (await formerAgeSecret(platform, ownRepo, name)) ?? ageSecret(name, [keys.ageIdentity]);
+  }
+  let user = access.users.find((candidate) => candidate.name === deployUserName(platform, name));
+  if (!user || !(await draft.exists(environmentSecretPath(name, deployKeyFile)))) {
+    const grants = [{ repo: ownRepo.repo.name, access: 'read-only' as const }];
+    user = { name: deployUserName(platform, name), sshKey: keys.deploy.publicKey, grants };
+    secrets[deployKeyFile] = deployKeySecret(name, keys.deploy, access.hostKey);
+    await writeAccess(platform, withUser(access, user));
+  }
+  await writeEnvironment(platform, record, secrets);
+  if (ownRepo.repo.files.head === undefined) {
+    await listIn(ownRepo, '', ['apps']);
+    await listIn(ownRepo, 'apps', []);
+    await listIn(ownRepo, suspendedFolder, []);
+  }
+  return user;
+}
+
+/** A repo that outlived its environment holds secrets that only the old key opens. */
+async function formerAgeSecret({ draft }: Platform, ownRepo: Draft, name: string): Promise<SecretManifest | undefined> {
+  if (ownRepo.repo.files.head === undefined) return undefined;
+  const path = environmentSecretPath(name, ageKeyFile);
+  const former = await draft.repo.files.readLastKnown(path);
+  return former && (await inFile(draft.repo.name, path, () => draft.repo.openSecret(former.toString()))).secret;
+}
+
+function checkSameWish(present: EnvironmentRecord, wanted: { name: string } & EnvironmentSettings): void {
+  const different = (['domain', 'owner', 'quota'] as const).filter(
+    (key) => !isDeepStrictEqual(present[key], wanted[key]),
+  );
+  if (different.length === 0) return;
+  throw new PcloudError(
+    'already-exists',
+    `the environment "${wanted.name}" already exists, with another ${different.join(' and ')}`,
+    `Change it with \`pcloud env set ${wanted.name}\`, or choose another name.`,
+  );
+}

@@ -1,0 +1,65 @@
+import type { EnvironmentContext } from '../../model/environment-context.ts';
+import { PcloudError } from '../../model/errors.ts';
+import { environmentRepo } from '../../model/names.ts';
+import { environmentRecordSchema, type ClusterRecord, type EnvironmentRecord } from '../../model/records.ts';
+import { storageClassOf, traefik } from '../platform/components.ts';
+import type { Platform } from '../platform/state.ts';
+import { readRecord } from '../record-files.ts';
+
+export function environmentFolder(name: string): string {
+  return `environments/${name}`;
+}
+
+export function environmentRecordPath(name: string): string {
+  return `${environmentFolder(name)}/environment.yaml`;
+}
+
+export async function findEnvironment({ draft }: Platform, name: string): Promise<EnvironmentRecord | undefined> {
+  const record = await readRecord<EnvironmentRecord>(draft, environmentRecordPath(name), environmentRecordSchema);
+  return record && { ...record, name };
+}
+
+export async function readEnvironment(platform: Platform, name: string): Promise<EnvironmentRecord> {
+  const record = await findEnvironment(platform, name);
+  if (record) return record;
+  const known = await environmentNames(platform);
+  throw new PcloudError(
+    'not-found',
+    `there is no environment "${name}"${known.length > 0 ? `; the cluster has ${known.join(', ')}` : ''}`,
+    `Create it with \`pcloud env create ${name}\`.`,
+  );
+}
+
+export async function environmentNames({ draft }: Platform): Promise<string[]> {
+  const folders = await draft.repo.files.folders('environments');
+  const exist = await Promise.all(folders.map((name) => draft.exists(environmentRecordPath(name))));
+  return folders.filter((_, index) => exist[index]);
+}
+
+/** Leaves out one whose record is broken, so that it holds back no other environment. */
+export async function readableEnvironments(platform: Platform): Promise<EnvironmentRecord[]> {
+  const names = await environmentNames(platform);
+  const results = await Promise.allSettled(names.map((name) => readEnvironment(platform, name)));
+  return results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+}
+
+export function domainOf(cluster: ClusterRecord, record: EnvironmentRecord): string {
+  return record.domain ?? `${record.name}.${cluster.settings.domain}`;
+}
+
+export function contextOf(cluster: ClusterRecord, record: EnvironmentRecord): EnvironmentContext {
+  const { settings } = cluster;
+  return {
+    name: record.name,
+    repo: environmentRepo(settings.repo, record.name),
+    domain: domainOf(cluster, record),
+    ingressIp: settings.ingressIp,
+    ingressClass: settings.existing?.ingressClass ?? traefik.name,
+    ownIngress: traefik.wanted(settings),
+    storageClass: storageClassOf(settings),
+    issuer: settings.existing?.issuer ?? 'pcloud',
+    privateCa: settings.existing?.issuer === undefined,
+    suspended: record.suspended ?? false,
+    addresses: Object.fromEntries((record.addresses ?? []).map(({ app, address }) => [app, address])),
+  };
+}

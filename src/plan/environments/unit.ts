@@ -1,0 +1,124 @@
+import { PcloudError } from '../../model/errors.ts';
+import { environmentRoot, environmentUnit, platformRoot, tenantAccount } from '../../model/flux-objects.ts';
+import { environmentRepo } from '../../model/names.ts';
+import type { SecretManifest } from '../../model/objects.ts';
+import type { EnvironmentRecord } from '../../model/records.ts';
+import type { UnitWait } from '../plan.ts';
+import { traefik } from '../platform/components.ts';
+import type { Platform } from '../platform/state.ts';
+import { writeRecord } from '../record-files.ts';
+import { renderFolder } from '../templates.ts';
+import { manifestsOf, renderKustomization, renderSource, writeUnit } from '../units.ts';
+import { domainOf, environmentFolder, environmentRecordPath, readableEnvironments } from './records.ts';
+
+/** A folder of every environment's repo that builds to nothing. */
+export const suspendedFolder = 'suspended';
+
+/** Writes an environment's record and brings its unit in line with it. */
+export async function writeEnvironment(
+  platform: Platform,
+  record: EnvironmentRecord,
+  secrets?: Record<string, SecretManifest>,
+): Promise<void> {
+  const others = (await readableEnvironments(platform)).filter(({ name }) => name !== record.name);
+  checkDomainIsOwn(platform, record, others);
+  await writeRecord(platform.draft, environmentRecordPath(record.name), record, 'Change it with `pcloud env set`.');
+  await writeEnvironmentUnit(platform, record, others, secrets);
+  for (const other of others.filter(({ name }) => record.name.startsWith(`${name}-`))) {
+    await writeEnvironmentUnit(platform, other, [...others, record]);
+  }
+}
+
+/** Until Flux has applied an environment's unit. A change to `unit.yaml` needs `awaitPlatformRoot` first. */
+export function awaitEnvironmentUnit({ draft }: Platform, name: string): UnitWait {
+  const title = `Apply the environment ${name}`;
+  return { type: 'wait', title, repo: draft.repo.name, unit: environmentUnit(name), depth: 'applied' };
+}
+
+export function awaitPlatformRoot({ draft }: Platform): UnitWait {
+  const title = 'Apply the platform repo';
+  return { type: 'wait', title, repo: draft.repo.name, unit: platformRoot, depth: 'applied' };
+}
+
+/** Until Flux has applied the list of apps in an environment's repo. */
+export function awaitEnvironmentRoot(name: string, repo: string): UnitWait {
+  return { type: 'wait', title: `Apply the repo ${repo}`, repo, unit: environmentRoot(name), depth: 'applied' };
+}
+
+async function writeEnvironmentUnit(
+  { draft, cluster, templates }: Platform,
+  record: EnvironmentRecord,
+  others: EnvironmentRecord[],
+  secrets?: Record<string, SecretManifest>,
+): Promise<void> {
+  const { name } = record;
+  const { repo, branch, existing } = cluster.settings;
+  const folder = environmentFolder(name);
+  const [unit, root] = [environmentUnit(name), environmentRoot(name)];
+  const fluxObjects = [
+    renderSource(templates, { ...unit, repo, branch }),
+    renderKustomization(templates, {
+      ...unit,
+      path: `./${manifestsOf(folder)}`,
+      source: unit.name,
+      account: 'kustomize-controller',
+    }),
+  ];
+  const link = [
+    renderSource(templates, { ...root, repo: environmentRepo(repo, name), branch }),
+    renderKustomization(templates, {
+      ...root,
+      path: record.suspended ? `./${suspendedFolder}` : './',
+      source: root.name,
+      account: tenantAccount,
+      orphan: true,
+    }),
+  ];
+  const manifests = renderFolder(templates, 'environment', {
+    ...record,
+    account: tenantAccount,
+    domain: domainOf(cluster, record),
+    grantedAddresses: (record.addresses ?? []).map(({ address }) => address).join(','),
+    reservedPrefixes: reservedPrefixes(name, others).join(','),
+    ingressNamespace: existing?.ingressNamespace ?? traefik.namespace,
+    limits: limitsOf(record),
+  });
+  await writeUnit(draft, {
+    folder,
+    fluxObjects: fluxObjects.join('---\n'),
+    manifests: { ...manifests, 'link.yaml': link.join('---\n') },
+    secrets,
+  });
+}
+
+/** Traefik joins namespace and name with `-`, so `staging-web` in `shop` could pose as `web` in `shop-staging`. */
+function reservedPrefixes(name: string, others: EnvironmentRecord[]): string[] {
+  const longer = others.filter((other) => other.name.startsWith(`${name}-`));
+  return longer.map((other) => `${other.name.slice(name.length + 1)}-`).sort();
+}
+
+function limitsOf({ quota = {}, suspended }: EnvironmentRecord): Record<string, string> | undefined {
+  const limits = Object.entries({
+    'requests.cpu': quota.cpu,
+    'requests.memory': quota.memory,
+    'requests.storage': quota.storage,
+    pods: suspended ? '0' : quota.pods?.toString(),
+  }).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return limits.length > 0 ? Object.fromEntries(limits) : undefined;
+}
+
+/** An environment may serve any host under its domain, so no domain may contain another. */
+function checkDomainIsOwn({ cluster }: Platform, record: EnvironmentRecord, others: EnvironmentRecord[]): void {
+  const domain = domainOf(cluster, record);
+  const contains = (outer: string, inner: string): boolean => `.${inner}`.endsWith(`.${outer}`);
+  for (const other of others) {
+    const theirs = domainOf(cluster, other);
+    if (contains(domain, theirs) || contains(theirs, domain)) {
+      throw new PcloudError(
+        'refused',
+        `the domain ${domain} of "${record.name}" overlaps ${theirs}, the domain of the environment "${other.name}"`,
+        'Give each environment a domain that does not contain another one, with --domain.',
+      );
+    }
+  }
+}

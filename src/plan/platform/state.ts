@@ -1,0 +1,77 @@
+import { parseYaml } from '../../formats/yaml.ts';
+import { PcloudError } from '../../model/errors.ts';
+import {
+  accessRecordSchema,
+  clusterRecordSchema,
+  formatVersion,
+  type AccessRecord,
+  type ClusterRecord,
+} from '../../model/records.ts';
+import { BrokenFileError, Draft, inFile } from '../draft.ts';
+import { readRecord, writeRecord } from '../record-files.ts';
+import type { RepoView } from '../repo-view.ts';
+import type { Templates } from '../templates.ts';
+
+/** The platform repo, open for its next commit. */
+export interface Platform {
+  draft: Draft;
+  cluster: ClusterRecord;
+  access: AccessRecord;
+  templates: Templates;
+}
+
+export type PlatformView = Omit<RepoView, 'recipients'>;
+
+export async function readPlatform(view: PlatformView, templates: Templates): Promise<Platform> {
+  const reader = new Draft({ ...view, recipients: [] });
+  await checkFormat(reader);
+  const [cluster, access] = await Promise.all([
+    required<ClusterRecord>(reader, 'cluster.yaml', clusterRecordSchema),
+    required<AccessRecord>(reader, 'access.yaml', accessRecordSchema),
+  ]);
+  return platformOf(view, cluster, access, templates);
+}
+
+export function platformOf(
+  view: PlatformView,
+  cluster: ClusterRecord,
+  access: AccessRecord,
+  templates: Templates,
+): Platform {
+  const operators = access.operators.map((operator) => operator.ageRecipient);
+  const recipients = [access.recoveryRecipient, access.fluxRecipient, ...operators];
+  return { draft: new Draft({ ...view, recipients }), cluster, access, templates };
+}
+
+export async function writeCluster(platform: Platform, cluster: ClusterRecord): Promise<void> {
+  platform.cluster = cluster;
+  await writeRecord(platform.draft, 'cluster.yaml', cluster, 'Change settings with `pcloud config set`.');
+}
+
+export async function writeAccess(platform: Platform, access: AccessRecord): Promise<void> {
+  platform.access = access;
+  await writeRecord(platform.draft, 'access.yaml', access, 'Who may open the repos. Public keys only.');
+}
+
+/** Comes before the schema, which a newer format need not fit. */
+async function checkFormat(reader: Draft): Promise<void> {
+  const text = (await reader.readText('cluster.yaml')) ?? '';
+  const record = await inFile(reader.repo.name, 'cluster.yaml', () => parseYaml(text));
+  refuseNewerFormat(Number((record as { format?: unknown } | null)?.format));
+}
+
+export function refuseNewerFormat(format: number): void {
+  if (format > formatVersion) {
+    throw new PcloudError(
+      'newer-format',
+      `the cluster's repos have format ${format}, and this pcloud knows formats up to ${formatVersion}`,
+      'Install a newer pcloud. Nothing was changed.',
+    );
+  }
+}
+
+async function required<T>(reader: Draft, path: string, schema: object): Promise<T> {
+  const record = await readRecord<T>(reader, path, schema);
+  if (record === undefined) throw new BrokenFileError(reader.repo.name, path, new Error('the file is missing'));
+  return record;
+}
