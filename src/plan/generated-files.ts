@@ -39,7 +39,7 @@ export async function removeGeneratedFile(draft: Draft, path: string): Promise<v
   await draft.remove(originalOf(path));
 }
 
-function originalOf(path: string): string {
+export function originalOf(path: string): string {
   return `${originalsFolder}/${path}`;
 }
 

@@ -11,6 +11,8 @@ export function userEffects({ name: user, sshKey, grants }: GitUser): ServerEffe
 
 export function withUser(access: AccessRecord, user: GitUser): AccessRecord {
   const known = access.users.some(({ name }) => name === user.name);
-  const users = known ? access.users.map((old) => (old.name === user.name ? user : old)) : [...access.users, user];
+  const users = known
+    ? access.users.map((old) => (old.name === user.name ? user : old))
+    : [...access.users, user];
   return { ...access, users };
 }

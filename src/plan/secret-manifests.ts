@@ -9,8 +9,18 @@ export const deployKeyFile = 'deploy-key.sops.yaml';
 export const neverPruned = { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' };
 
 /** A Secret that stays in the cluster when its file goes. */
-export function keptSecret(name: ObjectName, stringData: Record<string, string>, type = 'Opaque'): SecretManifest {
-  return { apiVersion: 'v1', kind: 'Secret', metadata: { ...name, annotations: neverPruned }, type, stringData };
+export function keptSecret(
+  name: ObjectName,
+  stringData: Record<string, string>,
+  type = 'Opaque',
+): SecretManifest {
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { ...name, annotations: neverPruned },
+    type,
+    stringData,
+  };
 }
 
 /** The first identity is the current one; the others are retired, and still open old commits. */
@@ -19,7 +29,10 @@ export function ageSecret(namespace: string, identities: string[]): SecretManife
     index === 0 ? 'current.agekey' : `retired-${identities.length - index}.agekey`,
     identity,
   ]);
-  return keptSecret({ name: ageSecretName, namespace }, Object.fromEntries(entries) as Record<string, string>);
+  return keptSecret(
+    { name: ageSecretName, namespace },
+    Object.fromEntries(entries) as Record<string, string>,
+  );
 }
 
 /** The opposite of `ageSecret`. */

@@ -47,9 +47,15 @@ export async function planEnvironmentCreation(
   const user = await addEnvironment(platform, ownRepo, present ?? wanted, keys);
   return [
     { type: 'server', title: `Create the repo ${repo}`, effects: [{ type: 'private-repo', repo }] },
-    [...platform.draft.commit(`Create the environment ${name}`), ...ownRepo.commit(`Start the repo of ${name}`)],
+    [
+      ...platform.draft.commit(`Create the environment ${name}`),
+      ...ownRepo.commit(`Start the repo of ${name}`),
+    ],
     // After the commit, so that of two writers only the winner's key reaches the server.
-    [{ type: 'server', title: 'Register the deploy key', effects: userEffects(user) }, awaitPlatformRoot(platform)],
+    [
+      { type: 'server', title: 'Register the deploy key', effects: userEffects(user) },
+      awaitPlatformRoot(platform.draft.repo.name),
+    ],
     awaitEnvironmentUnit(platform, name),
     awaitEnvironmentRoot(name, repo),
   ];
@@ -66,7 +72,8 @@ export async function addEnvironment(
   const { name } = record;
   const secrets: Record<string, SecretManifest> = {};
   if (!(await draft.exists(environmentSecretPath(name, ageKeyFile)))) {
-    secrets[ageKeyFile] = (await formerAgeSecret(platform, ownRepo, name)) ?? ageSecret(name, [keys.ageIdentity]);
+    secrets[ageKeyFile] =
+      (await formerAgeSecret(platform, ownRepo, name)) ?? ageSecret(name, [keys.ageIdentity]);
   }
   let user = access.users.find((candidate) => candidate.name === deployUserName(platform, name));
   if (!user || !(await draft.exists(environmentSecretPath(name, deployKeyFile)))) {
@@ -85,11 +92,17 @@ export async function addEnvironment(
 }
 
 /** A repo that outlived its environment holds secrets that only the old key opens. */
-async function formerAgeSecret({ draft }: Platform, ownRepo: Draft, name: string): Promise<SecretManifest | undefined> {
+async function formerAgeSecret(
+  { draft }: Platform,
+  ownRepo: Draft,
+  name: string,
+): Promise<SecretManifest | undefined> {
   if (ownRepo.repo.files.head === undefined) return undefined;
   const path = environmentSecretPath(name, ageKeyFile);
   const former = await draft.repo.files.readLastKnown(path);
-  return former && (await inFile(draft.repo.name, path, () => draft.repo.openSecret(former.toString()))).secret;
+  return (
+    former && (await inFile(draft.repo.name, path, () => draft.repo.openSecret(former.toString()))).secret
+  );
 }
 
 function checkSameWish(present: EnvironmentRecord, wanted: { name: string } & EnvironmentSettings): void {

@@ -14,8 +14,15 @@ export function environmentRecordPath(name: string): string {
   return `${environmentFolder(name)}/environment.yaml`;
 }
 
-export async function findEnvironment({ draft }: Platform, name: string): Promise<EnvironmentRecord | undefined> {
-  const record = await readRecord<EnvironmentRecord>(draft, environmentRecordPath(name), environmentRecordSchema);
+export async function findEnvironment(
+  { draft }: Platform,
+  name: string,
+): Promise<EnvironmentRecord | undefined> {
+  const record = await readRecord<EnvironmentRecord>(
+    draft,
+    environmentRecordPath(name),
+    environmentRecordSchema,
+  );
   return record && { ...record, name };
 }
 

@@ -22,7 +22,12 @@ export async function writeEnvironment(
 ): Promise<void> {
   const others = (await readableEnvironments(platform)).filter(({ name }) => name !== record.name);
   checkDomainIsOwn(platform, record, others);
-  await writeRecord(platform.draft, environmentRecordPath(record.name), record, 'Change it with `pcloud env set`.');
+  await writeRecord(
+    platform.draft,
+    environmentRecordPath(record.name),
+    record,
+    'Change it with `pcloud env set`.',
+  );
   await writeEnvironmentUnit(platform, record, others, secrets);
   for (const other of others.filter(({ name }) => record.name.startsWith(`${name}-`))) {
     await writeEnvironmentUnit(platform, other, [...others, record]);
@@ -35,14 +40,19 @@ export function awaitEnvironmentUnit({ draft }: Platform, name: string): UnitWai
   return { type: 'wait', title, repo: draft.repo.name, unit: environmentUnit(name), depth: 'applied' };
 }
 
-export function awaitPlatformRoot({ draft }: Platform): UnitWait {
-  const title = 'Apply the platform repo';
-  return { type: 'wait', title, repo: draft.repo.name, unit: platformRoot, depth: 'applied' };
+export function awaitPlatformRoot(repo: string): UnitWait {
+  return { type: 'wait', title: `Apply the repo ${repo}`, repo, unit: platformRoot, depth: 'applied' };
 }
 
 /** Until Flux has applied the list of apps in an environment's repo. */
 export function awaitEnvironmentRoot(name: string, repo: string): UnitWait {
-  return { type: 'wait', title: `Apply the repo ${repo}`, repo, unit: environmentRoot(name), depth: 'applied' };
+  return {
+    type: 'wait',
+    title: `Apply the repo ${repo}`,
+    repo,
+    unit: environmentRoot(name),
+    depth: 'applied',
+  };
 }
 
 async function writeEnvironmentUnit(
@@ -108,7 +118,11 @@ function limitsOf({ quota = {}, suspended }: EnvironmentRecord): Record<string, 
 }
 
 /** An environment may serve any host under its domain, so no domain may contain another. */
-function checkDomainIsOwn({ cluster }: Platform, record: EnvironmentRecord, others: EnvironmentRecord[]): void {
+function checkDomainIsOwn(
+  { cluster }: Platform,
+  record: EnvironmentRecord,
+  others: EnvironmentRecord[],
+): void {
   const domain = domainOf(cluster, record);
   const contains = (outer: string, inner: string): boolean => `.${inner}`.endsWith(`.${outer}`);
   for (const other of others) {

@@ -32,7 +32,10 @@ export interface PlatformParts {
 }
 
 /** The platform repo, its read-only user and its first commit. */
-export async function planPlatformRepo(platform: Platform, { keys, flux, charts }: PlatformParts): Promise<Plan> {
+export async function planPlatformRepo(
+  platform: Platform,
+  { keys, flux, charts }: PlatformParts,
+): Promise<Plan> {
   const { draft, cluster, access, templates } = platform;
   await writeCluster(platform, cluster);
   await writeAccess(platform, access);
@@ -90,7 +93,10 @@ export function fluxSecrets({ flux, deploy, host }: PlatformKeys): Record<string
 }
 
 export function hostKeySecret({ host }: PlatformKeys): SecretManifest {
-  return keptSecret({ name: hostKeySecretName, namespace: softServe.namespace }, { 'host-key': host.privateKey });
+  return keptSecret(
+    { name: hostKeySecretName, namespace: softServe.namespace },
+    { 'host-key': host.privateKey },
+  );
 }
 
 function caSecret({ ca }: PlatformKeys): SecretManifest {

@@ -32,7 +32,8 @@ export function tunedFlux(exported: string): Manifest[] {
     // Pruning Flux's CRDs or namespace would delete every release with them.
     metadata.annotations = { ...metadata.annotations, ...neverPruned };
     if (kind !== 'Deployment') continue;
-    const [controller] = (spec as { template: { spec: { containers: [Controller] } } }).template.spec.containers;
+    const [controller] = (spec as { template: { spec: { containers: [Controller] } } }).template.spec
+      .containers;
     controller.args.push(...(extraArguments[metadata.name] ?? []));
     controller.readinessProbe = { ...controller.readinessProbe, periodSeconds: 2, failureThreshold: 15 };
   }

@@ -2,9 +2,11 @@ import { infrastructureSource, infrastructureUnit } from '../../model/flux-objec
 import type { SecretManifest } from '../../model/objects.ts';
 import type { Settings } from '../../model/settings.ts';
 import { chartFileName } from '../../model/versions.ts';
+import { originalOf } from '../generated-files.ts';
+import type { UnitWait } from '../plan.ts';
 import { render, renderFolder } from '../templates.ts';
 import { manifestsOf, renderKustomization, writeUnit } from '../units.ts';
-import { certManager, metallb, valuesOf, wantedComponents, type Component } from './components.ts';
+import { certManager, metallb, softServe, valuesOf, wantedComponents, type Component } from './components.ts';
 import type { Platform } from './state.ts';
 
 export interface InfrastructureOptions {
@@ -15,13 +17,20 @@ export interface InfrastructureOptions {
 }
 
 /** Units with no chart, each with the component that must be healthy before it can apply. */
-export function plainUnits(settings: Settings): { name: string; after?: Component }[] {
-  const units = [{ name: 'tenancy' }, { name: 'address-pool', after: metallb }, { name: 'issuer', after: certManager }];
+export function plainUnits(settings: Settings): { name: string; title: string; after?: Component }[] {
+  const units = [
+    { name: 'tenancy', title: 'the rules for environments' },
+    { name: 'address-pool', title: 'the address pool', after: metallb },
+    { name: 'issuer', title: 'the certificate issuer', after: certManager },
+  ];
   return units.filter(({ after }) => after?.wanted(settings) ?? true);
 }
 
 /** Brings `infrastructure/` in line with `cluster.yaml`. */
-export async function writeInfrastructure(platform: Platform, options: InfrastructureOptions = {}): Promise<void> {
+export async function writeInfrastructure(
+  platform: Platform,
+  options: InfrastructureOptions = {},
+): Promise<void> {
   const { settings } = platform.cluster;
   const write = (name: string, manifests: Record<string, string>): Promise<void> =>
     writeInfrastructureUnit(platform, `infrastructure/${name}`, name, manifests, options.secrets?.[name]);
@@ -34,6 +43,13 @@ export async function writeInfrastructure(platform: Platform, options: Infrastru
     });
   }
   for (const { name } of plainUnits(settings)) await write(name, renderUnitFiles(platform, name));
+}
+
+export function awaitInfrastructure(
+  repo: string,
+  { name, title }: { name: string; title: string },
+): UnitWait {
+  return { type: 'wait', title: `Wait for ${title}`, repo, unit: infrastructureUnit(name), depth: 'healthy' };
 }
 
 export async function writeInfrastructureUnit(
@@ -74,4 +90,11 @@ function renderRelease(platform: Platform, component: Component, adopting = fals
     skipHooks: adopting && component.beforeFlux,
     values: valuesOf(component, platform.cluster, platform.access),
   });
+}
+
+export async function isAdopting({ draft }: Platform): Promise<boolean> {
+  const release = await draft.readText(
+    originalOf(`${manifestsOf(`infrastructure/${softServe.name}`)}/release.yaml`),
+  );
+  return release?.includes('disableHooks: true') ?? false;
 }

@@ -72,6 +72,7 @@ export function refuseNewerFormat(format: number): void {
 
 async function required<T>(reader: Draft, path: string, schema: object): Promise<T> {
   const record = await readRecord<T>(reader, path, schema);
-  if (record === undefined) throw new BrokenFileError(reader.repo.name, path, new Error('the file is missing'));
+  if (record === undefined)
+    throw new BrokenFileError(reader.repo.name, path, new Error('the file is missing'));
   return record;
 }

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { readUserFile } from '../formats/user-file.ts';
+import { mergeValues, parseAssignments } from '../formats/values.ts';
+import { bootstrapInputSchema, type BootstrapInput } from '../model/settings.ts';
+import { readNamedFile } from '../store/user-files.ts';
+
+const defaultFile = 'pcloud.yaml';
+const pathSettings = ['adminPubKey', 'adminPrivKey', 'chartsDir', 'kubeconfig'] as const;
+
+/** Flags win over the file. */
+export async function readBootstrapInput(flags: { file?: string }): Promise<BootstrapInput> {
+  const file = flags.file ?? (existsSync(defaultFile) ? defaultFile : undefined);
+  const assignments = Object.entries(flags)
+    .filter(([key]) => key in bootstrapInputSchema.properties)
+    .map(([key, value]) => `${key}=${value}`);
+  return mergeValues(
+    file ? await readSettingsFile(file) : {},
+    parseAssignments(assignments, bootstrapInputSchema),
+  );
+}
+
+/** A path in the file starts at the file's folder, or at `~`. */
+async function readSettingsFile(file: string): Promise<BootstrapInput> {
+  const input = readUserFile(file, await readNamedFile(file), bootstrapInputSchema) as BootstrapInput;
+  for (const key of pathSettings) {
+    const path = input[key];
+    if (path) input[key] = resolve(dirname(file), path.replace(/^~(?=\/)/, homedir));
+  }
+  return input;
+}

@@ -1,0 +1,63 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+import type { Outcome } from '../workflows/carry-out.ts';
+
+export type Format = 'table' | 'json' | 'yaml';
+
+/** Stdout carries only the result. */
+export function printResult(text: string): void {
+  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+export function printNote(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+/** Colours text for stderr, if that is a terminal that wants colour. */
+export function paint(style: Parameters<typeof styleText>[0], text: string): string {
+  return process.stderr.isTTY && process.stderr.hasColors() ? styleText(style, text) : text;
+}
+
+/** Prints the preview of a dry run, or else what `describe` says of the result. */
+export function printOutcome<Result>(outcome: Outcome<Result>, describe: (result: Result) => string): void {
+  if (outcome.preview === undefined) {
+    printResult(`${outcome.changed ? '' : 'Nothing to change. '}${describe(outcome.result)}`);
+    return;
+  }
+  if (outcome.changed) printResult(outcome.preview);
+  printNote(
+    outcome.changed ? 'Dry run against the live cluster: nothing was changed.' : 'Nothing to change.',
+  );
+}
+
+export async function printDocument(format: 'json' | 'yaml', value: unknown): Promise<void> {
+  printResult(
+    format === 'json' ? JSON.stringify(value, null, 2) : (await import('../formats/yaml.ts')).toYaml(value),
+  );
+}
+
+/** The table shows `columns`, less any that is empty throughout; a document holds every field. */
+export async function printList<Row extends object>(
+  format: Format,
+  rows: Row[],
+  columns: (keyof Row & string)[],
+  whenEmpty: string,
+): Promise<void> {
+  if (format !== 'table') return printDocument(format, rows);
+  if (rows.length === 0) return printNote(whenEmpty);
+  const { default: Table } = await import('cli-table3');
+  const shown = columns.filter((column) => rows.some((row) => row[column] !== undefined));
+  const edges = ['top', 'bottom', 'left', 'right', 'mid'].flatMap((edge) => [edge, `${edge}-mid`]);
+  const corners = ['top-left', 'top-right', 'bottom-left', 'bottom-right'];
+  const table = new Table({
+    head: shown.map((column) => column.toUpperCase()),
+    chars: { ...Object.fromEntries([...edges, ...corners].map((part) => [part, ''])), middle: '  ' },
+    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
+  });
+  table.push(...rows.map((row) => shown.map((column) => oneLine(String(row[column] ?? '')))));
+  printResult(table.toString().replace(/ +$/gm, ''));
+}
+
+/** Text from the cluster or a repo must not move the cursor. */
+export function oneLine(text: string): string {
+  return stripVTControlCharacters(text).replace(/\s+/g, ' ').trim();
+}

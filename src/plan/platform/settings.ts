@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isPlainMap } from '../../formats/plain-data.ts';
+import { mergeValues } from '../../formats/values.ts';
+import { AddressPool } from '../../model/addresses.ts';
+import { PcloudError } from '../../model/errors.ts';
+import type { AccessRecord } from '../../model/records.ts';
+import type { Settings } from '../../model/settings.ts';
+import { longhorn, wantedComponents } from './components.ts';
+
+/** What the settings must fit, as read from the cluster. */
+export interface ClusterFacts {
+  /** Those that ordinary pods can run on. */
+  workerNodes: number;
+  /** Node names by address. */
+  nodeAddresses: Map<string, string>;
+  /** Services that are not pcloud's, as `namespace/name`, by load balancer address. */
+  serviceAddresses: Map<string, string>;
+}
+
+export function defaultDomain(ingressIp: string): string {
+  // With dots, a name that ends in a digit would be read as part of the address.
+  return `${ingressIp.replaceAll('.', '-')}.nip.io`;
+}
+
+/** Fills in the defaults of a new cluster. */
+export function completeSettings(given: Partial<Settings>, facts: ClusterFacts): Settings {
+  if (!given.addressPool) {
+    throw new PcloudError(
+      'invalid-input',
+      'no address pool was given',
+      'Name free addresses on the network of the nodes: --address-pool 192.168.1.240-192.168.1.250, or addressPool in pcloud.yaml.',
+    );
+  }
+  const pool = new AddressPool(given.addressPool);
+  const taken = [...facts.serviceAddresses.keys(), given.ingressIp];
+  const softServeIp = given.softServeIp ?? pool.firstFree(taken);
+  const ingressIp = given.ingressIp ?? pool.firstFree([...taken, softServeIp]);
+  const defaults = {
+    addressPool: [],
+    softServeIp,
+    ingressIp,
+    domain: defaultDomain(ingressIp),
+    storageDir: '/var/lib/longhorn',
+    volumeDefaultReplicaCount: Math.max(1, Math.min(3, facts.workerNodes)),
+    repo: 'pcloud',
+    branch: 'main',
+  };
+  return mergeValues(defaults, given, { addressPool: pool.entries() }) as Settings;
+}
+
+export function checkSettings(settings: Settings, facts: ClusterFacts): void {
+  const { softServeIp, ingressIp, volumeDefaultReplicaCount: replicas, existing } = settings;
+  const pool = new AddressPool(settings.addressPool);
+  const pinned = { 'git server': softServeIp, ...(existing?.ingressClass ? {} : { ingress: ingressIp }) };
+  for (const [what, address] of Object.entries(pinned)) {
+    if (!pool.has(address)) {
+      throw invalid(
+        `the ${what} address ${address} is not in the address pool ${pool.entries().join(', ')}`,
+        'Choose an address from the pool, or a pool that holds it.',
+      );
+    }
+    const holder = facts.serviceAddresses.get(address);
+    if (holder)
+      throw invalid(`the Service ${holder} already has the ${what} address ${address}`, 'Choose a free one.');
+  }
+  if (softServeIp === ingressIp) {
+    throw invalid(`the git server and the ingress both have the address ${ingressIp}`, 'Give each its own.');
+  }
+  for (const [address, node] of facts.nodeAddresses) {
+    if (!pool.has(address)) continue;
+    throw invalid(
+      `the address pool holds ${address}, the address of the node ${node}`,
+      "Leave the nodes' addresses out of the pool: a Service on one could lock you out of that machine.",
+    );
+  }
+  if (longhorn.wanted(settings) && replicas > facts.workerNodes) {
+    throw invalid(
+      `each volume is to have ${replicas} copies, but only ${facts.workerNodes} of the nodes can hold one`,
+      'Lower volumeDefaultReplicaCount, or add nodes first.',
+    );
+  }
+}
+
+export function checkChartValues(settings: Settings, access: AccessRecord): void {
+  const components = wantedComponents(settings);
+  for (const [name, values] of Object.entries(settings.chartValues ?? {})) {
+    const component = components.find((candidate) => candidate.name === name);
+    if (!component) {
+      const names = components.map((candidate) => candidate.name).join(', ');
+      throw invalid(
+        `chartValues names "${name}", which pcloud does not install here`,
+        `Use one of ${names}.`,
+      );
+    }
+    const [clash] = clashes(component.firm(settings, access), values, `chartValues.${name}`);
+    if (clash) {
+      throw new PcloudError(
+        'refused',
+        `${clash} cannot be set: it keeps data safe, or follows from another setting`,
+        'Take it out of chartValues.',
+      );
+    }
+  }
+}
+
+function clashes(firm: unknown, given: unknown, path: string): string[] {
+  if (given === undefined || isDeepStrictEqual(firm, given)) return [];
+  if (!isPlainMap(firm) || !isPlainMap(given)) return [path];
+  return Object.keys(firm).flatMap((key) => clashes(firm[key], given[key], `${path}.${key}`));
+}
+
+function invalid(cause: string, hint: string): PcloudError {
+  return new PcloudError('invalid-input', cause, hint);
+}

@@ -1,0 +1,14 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { messageOf, PcloudError } from '../model/errors.ts';
+
+const readAtMostBytes = 16 * 1024 * 1024;
+
+/** Reads a file that the user named; `-` is standard input. It stops past every stated limit on size. */
+export async function readNamedFile(path: string): Promise<Buffer> {
+  try {
+    return await buffer(createReadStream(path, { fd: path === '-' ? 0 : undefined, end: readAtMostBytes }));
+  } catch (error) {
+    throw new PcloudError('invalid-input', `cannot read ${path}: ${messageOf(error)}`, 'Check the path.');
+  }
+}

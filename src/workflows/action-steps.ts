@@ -1,0 +1,72 @@
+import { awaitGone } from '../health/await-gone.ts';
+import { awaitUnit } from '../health/await-unit.ts';
+import { describeRef } from '../kube/kinds.ts';
+import type { Kube } from '../kube/kube.ts';
+import { refOf } from '../kube/objects.ts';
+import type { ObjectRef } from '../model/objects.ts';
+import type { Action, ClusterWrite, CommitAction, PlannedFile } from '../plan/plan.ts';
+import { encryptSecret } from '../secrets/sops.ts';
+import type { Step, StepContext } from '../steps/step.ts';
+import { whoIsRunning } from './operator.ts';
+import type { Session } from './session.ts';
+
+/** The step that performs one action of a plan. */
+export function stepFor(session: Session, action: Action, needs: Step[] = []): Step {
+  const title = action.type === 'commit' ? `Push to ${action.repo}` : action.title;
+  return { title, needs, run: (context) => perform(session, action, context) };
+}
+
+async function perform(session: Session, action: Action, context: StepContext): Promise<void> {
+  const { observer, server } = session;
+  switch (action.type) {
+    case 'commit':
+      return context.effect(`push to ${action.repo}`, () => push(session, action));
+    case 'server':
+      for (const effect of action.effects)
+        await context.effect(`git server: ${effect.type}`, () => server.apply(effect));
+      return;
+    case 'wait':
+      return awaitUnit(observer, { ...context, ...action, isCurrent: session.isCurrentIn(action.repo) });
+    case 'gone':
+      await Promise.all(action.objects.map((object) => awaitGone(observer, object, context)));
+      return;
+    case 'cluster':
+      for (const write of action.writes) {
+        await context.effect(describeWrite(write), () =>
+          writeToCluster(session.kube.withSignal(context.signal), write),
+        );
+      }
+  }
+}
+
+/** Returns once the branch has moved. The server's tidying after that is awaited at the end of the job. */
+async function push(session: Session, { repo, base, message, files }: CommitAction): Promise<void> {
+  const entries = [...files].map(async ([path, file]) => [path, await bytesOf(file)] as const);
+  const edits = new Map(await Promise.all(entries));
+  const commit = await new Promise<string>((onAccepted, onRefused) => {
+    const finished = session.repo(repo).commit({ base, edits, message, author: whoIsRunning(), onAccepted });
+    const settled = finished.catch(onRefused);
+    session.job.defer(() => settled);
+  });
+  session.heads.set(repo, commit);
+}
+
+async function bytesOf(file: PlannedFile): Promise<Buffer | null> {
+  if (file === null) return null;
+  return 'content' in file ? file.content : Buffer.from(await encryptSecret(file.secret, file.recipients));
+}
+
+export function describeWrite(write: ClusterWrite): string {
+  const [verb, target]: [string, ObjectRef] =
+    'apply' in write
+      ? ['apply', refOf(write.apply)]
+      : 'patch' in write
+        ? ['change', write.patch]
+        : ['delete', write.delete];
+  return `${verb} ${describeRef(target)}`;
+}
+
+function writeToCluster(kube: Kube, write: ClusterWrite): Promise<unknown> {
+  if ('apply' in write) return kube.apply(write.apply);
+  return 'patch' in write ? kube.patch(write.patch, write.with) : kube.delete(write.delete);
+}

@@ -1,0 +1,107 @@
+import { kinds } from '../../kube/kinds.ts';
+import { connectKube, type Kube } from '../../kube/kube.ts';
+import { holdLease } from '../../kube/lease.ts';
+import { platformRoot } from '../../model/flux-objects.ts';
+import { noFiles } from '../../git/commit-files.ts';
+import { AddressPool } from '../../model/addresses.ts';
+import type { ClusterRecord } from '../../model/records.ts';
+import { settingsSchema, type BootstrapInput, type Settings } from '../../model/settings.ts';
+import { cannotChange, changeSettings } from '../../plan/platform/change-settings.ts';
+import { planPlatformRepo } from '../../plan/platform/first-commit.ts';
+import { runSteps } from '../../steps/run-steps.ts';
+import { carryOut, type Outcome } from '../carry-out.ts';
+import { readClusterFacts } from '../cluster-facts.ts';
+import { readMarker, type ClusterMarker } from '../cluster-marker.ts';
+import type { Job } from '../job.ts';
+import { openPlatform } from '../open-repos.ts';
+import { whoIsRunning } from '../operator.ts';
+import { operatorSession, type Session } from '../session.ts';
+import { installSteps } from './install-steps.ts';
+import { checkSameAdminKey, givenAdminKey } from './keys.ts';
+import { prepareInstallation } from './prepare.ts';
+import { settleSteps } from './settle-steps.ts';
+
+export interface BootstrapResult {
+  cluster: ClusterRecord;
+  repoUrl: string;
+  keyFolder: string;
+}
+
+export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outcome<BootstrapResult>> {
+  if (input.addressPool) new AddressPool(input.addressPool);
+  const reached = await connectKube(outer);
+  outer.note(`Cluster: context "${reached.context}" at ${reached.server}`);
+  const job = outer.dryRun ? outer : await holdingCluster(outer, reached);
+  const kube = reached.withSignal(job.signal);
+  const [marker, root] = await Promise.all([
+    readMarker(kube),
+    kube.get({ ...kinds.Kustomization, ...platformRoot }),
+  ]);
+  return marker && root ? revisit(job, kube, input, marker) : install(job, kube, input, marker);
+}
+
+async function install(
+  job: Job,
+  kube: Kube,
+  input: BootstrapInput,
+  earlier?: ClusterMarker,
+): Promise<Outcome<BootstrapResult>> {
+  const installation = await prepareInstallation(job, kube, input, settingsIn(input), earlier);
+  const { session, platform, parts } = installation;
+  const result = resultOf(session, platform.cluster);
+  const steps = installSteps(installation);
+  if (job.dryRun) {
+    const { previewOf } = await import('../preview.ts');
+    const commit = await previewOf(await planPlatformRepo(platform, parts), () => noFiles);
+    return { result, changed: true, preview: steps.map(({ title }) => `# ${title}\n`).join('') + commit };
+  }
+  const settle = job.wait ? settleSteps(session, platform.cluster.settings, steps, () => {}) : [];
+  await runSteps([...steps, ...settle], job);
+  return { result, changed: true };
+}
+
+/** The cluster is Flux's, so a changed setting is a commit. */
+async function revisit(
+  job: Job,
+  kube: Kube,
+  input: BootstrapInput,
+  marker: ClusterMarker,
+): Promise<Outcome<BootstrapResult>> {
+  const session = await operatorSession(job, kube, marker);
+  await checkSameAdminKey(session.keyring, await givenAdminKey(job, input));
+  const facts = await readClusterFacts(kube);
+  const outcome = await carryOut(session, async () => {
+    const platform = await openPlatform(session);
+    const { name } = platform.cluster;
+    if ((input.name ?? name) !== name)
+      throw cannotChange('name', name, "the git server's users are named after it");
+    const changed = await changeSettings(platform, settingsIn(input), facts);
+    return {
+      plan: platform.draft.commit(`Change ${changed.join(', ')}`),
+      result: resultOf(session, platform.cluster),
+      confirmation: { question: `Commit these changed settings of the cluster ${name}?` },
+    };
+  });
+  if (job.dryRun || !job.wait) return outcome;
+  await runSteps(
+    settleSteps(session, outcome.result.cluster.settings, [], () => (outcome.changed = true)),
+    job,
+  );
+  return outcome;
+}
+
+/** The job, for as long as it holds the cluster's lock. */
+async function holdingCluster(job: Job, kube: Kube): Promise<Job> {
+  const holder = `pcloud bootstrap by ${whoIsRunning().email} (process ${process.pid})`;
+  const lease = await holdLease(kube, { name: 'pcloud-bootstrap', namespace: 'kube-system', holder });
+  job.defer(() => lease.release());
+  return { ...job, signal: AbortSignal.any([job.signal, lease.lost]) };
+}
+
+function settingsIn(input: BootstrapInput): Partial<Settings> {
+  return Object.fromEntries(Object.entries(input).filter(([key]) => key in settingsSchema.properties));
+}
+
+function resultOf(session: Session, cluster: ClusterRecord): BootstrapResult {
+  return { cluster, repoUrl: session.repoUrl(cluster.settings.repo), keyFolder: session.keyring.folder };
+}

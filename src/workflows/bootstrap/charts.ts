@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { packageChart, pullChart } from '../../helm/charts.ts';
+import { PcloudError } from '../../model/errors.ts';
+import { chartFileName, upstreamCharts } from '../../model/versions.ts';
+import { cacheFolder } from '../../store/folders.ts';
+import { ownChartVersion, packOwnChart } from '../../store/own-charts.ts';
+import type { Job } from '../job.ts';
+
+export interface PackagedChart {
+  name: string;
+  version: string;
+  file: string;
+  bytes: Buffer;
+}
+
+/** Each chart at its pinned version: from `chartsDir`, else from the cache, else downloaded. */
+export async function gatherCharts(job: Job, names: string[], chartsDir?: string): Promise<PackagedChart[]> {
+  if (chartsDir !== undefined && !existsSync(chartsDir)) {
+    throw new PcloudError(
+      'invalid-input',
+      `the charts folder ${chartsDir} does not exist`,
+      'Check --charts-dir.',
+    );
+  }
+  const scratch = await mkdtemp(join(tmpdir(), 'pcloud-charts-'));
+  job.defer(() => rm(scratch, { recursive: true, force: true }));
+  const gather = async (name: string): Promise<PackagedChart> => {
+    const upstream = upstreamCharts[name];
+    const version = upstream?.version ?? ownChartVersion(name);
+    const fileName = chartFileName(name, version);
+    let file = upstream && (await findLocally(job, name, fileName, scratch, chartsDir));
+    if (upstream) file ??= await pullChart({ name, ...upstream }, cacheFolder('charts'), job.signal);
+    if (!file) await writeFile((file = join(scratch, fileName)), await packOwnChart(name));
+    return { name, version, file, bytes: await readFile(file) };
+  };
+  return Promise.all(names.map(gather));
+}
+
+async function findLocally(
+  job: Job,
+  name: string,
+  fileName: string,
+  scratch: string,
+  chartsDir?: string,
+): Promise<string | undefined> {
+  if (chartsDir && existsSync(join(chartsDir, fileName))) return join(chartsDir, fileName);
+  if (chartsDir && existsSync(join(chartsDir, name, 'Chart.yaml'))) {
+    const file = await packageChart(join(chartsDir, name), scratch, job.signal);
+    if (basename(file) === fileName) return file;
+    throw new PcloudError(
+      'invalid-input',
+      `${join(chartsDir, name)} holds ${basename(file, '.tgz')}, but pcloud needs ${basename(fileName, '.tgz')}`,
+      'Put that version there, or take the folder out so that pcloud downloads it.',
+    );
+  }
+  return [cacheFolder('charts', fileName)].find((path) => existsSync(path));
+}

@@ -1,0 +1,100 @@
+import { exportFlux, findFlux } from '../../flux/flux-cli.ts';
+import { noFiles } from '../../git/commit-files.ts';
+import { findHelm } from '../../helm/find-helm.ts';
+import { kinds } from '../../kube/kinds.ts';
+import type { Kube } from '../../kube/kube.ts';
+import { formatVersion } from '../../model/records.ts';
+import type { BootstrapInput, Settings } from '../../model/settings.ts';
+import { chartFileName } from '../../model/versions.ts';
+import { wantedComponents } from '../../plan/platform/components.ts';
+import type { PlatformParts } from '../../plan/platform/first-commit.ts';
+import { tunedFlux } from '../../plan/platform/flux-tuning.ts';
+import { checkChartValues, checkSettings, completeSettings } from '../../plan/platform/settings.ts';
+import { platformOf, type Platform } from '../../plan/platform/state.ts';
+import { Keyring } from '../../store/keyring.ts';
+import { templates } from '../../store/templates.ts';
+import { readClusterFacts } from '../cluster-facts.ts';
+import type { ClusterMarker } from '../cluster-marker.ts';
+import type { Job } from '../job.ts';
+import { viewOf } from '../open-repos.ts';
+import { checkKeysFit } from '../operator.ts';
+import { Session } from '../session.ts';
+import { gatherCharts, type PackagedChart } from './charts.ts';
+import { firstAccess, givenAdminKey, newKeys, storedKeys } from './keys.ts';
+import { fitToCluster, partsOf, refuseTakeover } from './survey.ts';
+
+/** All that an install needs, gathered and checked before the first change. */
+export interface Installation {
+  session: Session;
+  /** As it will be, over an empty repo. */
+  platform: Platform;
+  parts: PlatformParts;
+  charts: PackagedChart[];
+  saveKeys: () => Promise<void>;
+}
+
+export async function prepareInstallation(
+  job: Job,
+  kube: Kube,
+  input: BootstrapInput,
+  given: Partial<Settings>,
+  earlier: ClusterMarker | undefined,
+): Promise<Installation> {
+  const [facts, system, flux] = await Promise.all([
+    readClusterFacts(kube),
+    kube.get({ ...kinds.Namespace, name: 'kube-system' }),
+    findFlux(),
+    findHelm(),
+  ]);
+  // The same on every run, so that keys saved just before a crash are found again.
+  const id = earlier?.id ?? system!.metadata.uid!;
+  const keyring = new Keyring(id);
+  if (earlier) await checkKeysFit(keyring, earlier);
+
+  const settings = completeSettings(await fitToCluster(kube, given, facts.services), facts);
+  await refuseTakeover(kube, settings, facts.nodes, earlier?.components.split(',') ?? []);
+  checkSettings(settings, facts);
+
+  const name = input.name ?? 'pcloud';
+  const adminKey = await givenAdminKey(job, input);
+  const chartNames = wantedComponents(settings).map((component) => component.name);
+  const [exported, charts, keys] = await Promise.all([
+    exportFlux(),
+    gatherCharts(job, chartNames, input.chartsDir),
+    keyring.has('hostKey') ? storedKeys(job, keyring, adminKey) : newKeys(keyring, name, input, adminKey),
+  ]);
+  const access = firstAccess(keys, name, settings.repo);
+  checkChartValues(settings, access);
+
+  const versions = {
+    flux: flux.version,
+    ...Object.fromEntries(charts.map((chart) => [chart.name, chart.version])),
+  };
+  const { repo, branch, softServeIp: gitAddress } = settings;
+  const marker = {
+    id,
+    gitAddress,
+    hostKey: access.hostKey,
+    repo,
+    branch,
+    components: partsOf(settings).join(','),
+  };
+  return {
+    session: new Session(job, kube, marker, keys.operator),
+    platform: platformOf(
+      viewOf(repo, noFiles, []),
+      { format: formatVersion, name, id, settings, versions },
+      access,
+      templates,
+    ),
+    parts: {
+      keys: keys.platform,
+      flux: tunedFlux(exported),
+      charts: new Map(
+        charts.map((chart) => [`charts/${chartFileName(chart.name, chart.version)}`, chart.bytes]),
+      ),
+    },
+    charts,
+    saveKeys: keys.save,
+  };
+}

@@ -1,0 +1,25 @@
+import { cloneCheckout } from '../git/checkout.ts';
+import { knownHostsLine } from '../ssh/keys.ts';
+import type { Job } from './job.ts';
+import { openEnvironment } from './open-repos.ts';
+import { operatorKeyPath } from './operator.ts';
+import { openSession } from './session.ts';
+
+/** Clones the platform repo, or an environment's, and returns its URL. */
+export async function checkOut(job: Job, folder: string, environment?: string): Promise<string> {
+  const session = await openSession(job);
+  const { keyring, marker, connection } = session;
+  const repo =
+    environment === undefined ? marker.repo : (await openEnvironment(session, environment)).context.repo;
+  const url = session.repoUrl(repo);
+  await keyring.write('knownHosts', knownHostsLine(connection.address));
+  await cloneCheckout({
+    url,
+    folder,
+    branch: marker.branch,
+    identityFile: operatorKeyPath(keyring),
+    knownHostsFile: keyring.path('knownHosts'),
+    signal: job.signal,
+  });
+  return url;
+}

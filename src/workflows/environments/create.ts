@@ -1,0 +1,62 @@
+import { kinds } from '../../kube/kinds.ts';
+import { PcloudError } from '../../model/errors.ts';
+import { checkEnvironmentName, environmentRepo, fluxNamespace } from '../../model/names.ts';
+import type { KubeObject } from '../../model/objects.ts';
+import type { EnvironmentSettings } from '../../model/records.ts';
+import { planEnvironmentCreation, type EnvironmentKeys } from '../../plan/environments/create.ts';
+import { domainOf } from '../../plan/environments/records.ts';
+import { generateAgeKey } from '../../secrets/age.ts';
+import { generateSshKey } from '../../ssh/keys.ts';
+import { carryOut, type Outcome } from '../carry-out.ts';
+import type { Job } from '../job.ts';
+import { environmentDraft, fetchIfPresent, openPlatform } from '../open-repos.ts';
+import { openSession, type Session } from '../session.ts';
+
+export async function createEnvironment(
+  job: Job,
+  name: string,
+  settings: EnvironmentSettings,
+): Promise<Outcome<{ domain: string; repoUrl: string }>> {
+  checkEnvironmentName(name);
+  const session = await openSession(job);
+  session.connection.warmUp();
+  for (const namespace of [fluxNamespace, name]) {
+    for (const kind of [kinds.Kustomization, kinds.GitRepository]) session.observer.prefetch(kind, namespace);
+  }
+  const [keys] = await Promise.all([generateEnvironmentKeys(name), checkNamespaceIsFree(session, name)]);
+  const repo = environmentRepo(session.marker.repo, name);
+  return carryOut(session, async () => {
+    const [platform, files] = await Promise.all([openPlatform(session), fetchIfPresent(session, repo)]);
+    const wanted = { name, ...settings };
+    const plan = await planEnvironmentCreation(
+      platform,
+      await environmentDraft(repo, files, []),
+      wanted,
+      keys,
+    );
+    return { plan, result: { domain: domainOf(platform.cluster, wanted), repoUrl: session.repoUrl(repo) } };
+  });
+}
+
+export async function generateEnvironmentKeys(name: string): Promise<EnvironmentKeys> {
+  return { deploy: generateSshKey(name), ageIdentity: (await generateAgeKey()).identity };
+}
+
+/** Taking over a namespace would hand what runs there to the environment's repo. */
+export async function checkNamespaceIsFree({ kube }: Session, name: string): Promise<void> {
+  const namespace = await kube.get<KubeObject>({ ...kinds.Namespace, name });
+  if (namespace?.metadata.deletionTimestamp) {
+    throw new PcloudError(
+      'refused',
+      `the namespace "${name}" is being deleted`,
+      'Wait until it is gone, then run the command again.',
+    );
+  }
+  if (namespace && namespace.metadata.labels?.['pcloud/environment'] !== name) {
+    throw new PcloudError(
+      'already-exists',
+      `the cluster already has a namespace "${name}" that is not an environment`,
+      'Choose another name.',
+    );
+  }
+}

@@ -1,0 +1,95 @@
+import { noFiles } from '../git/commit-files.ts';
+import type { EnvironmentContext } from '../model/environment-context.ts';
+import { hasCode, PcloudError } from '../model/errors.ts';
+import { environmentRepo } from '../model/names.ts';
+import type { RepoFiles } from '../model/repo-files.ts';
+import { BrokenFileError, Draft } from '../plan/draft.ts';
+import { environmentSecretPath } from '../plan/environments/create.ts';
+import { contextOf, readEnvironment } from '../plan/environments/records.ts';
+import { readPlatform, type Platform, type PlatformView } from '../plan/platform/state.ts';
+import { ageIdentities, ageKeyFile } from '../plan/secret-manifests.ts';
+import { recipientOf } from '../secrets/age.ts';
+import { decryptSecret, sopsRecipients } from '../secrets/sops.ts';
+import { templates } from '../store/templates.ts';
+import type { Session } from './session.ts';
+
+/** An environment's repo, open for its next commit. */
+export interface OpenEnvironment {
+  context: EnvironmentContext;
+  draft: Draft;
+  /** The environment's current age identity. */
+  ageIdentity: string;
+  platform: Platform;
+}
+
+/** Each call reads the head afresh, so a planner that calls it plans again after a lost race. */
+export async function openPlatform(session: Session): Promise<Platform> {
+  const files = await fetchIfPresent(session, session.marker.repo);
+  if (files.head === undefined) {
+    await session.server.whoami();
+    throw new PcloudError(
+      'not-found',
+      `the git server has no platform repo ${session.marker.repo}`,
+      'If bootstrap was interrupted, run `pcloud bootstrap` again.',
+    );
+  }
+  return readPlatform(await platformView(session, files), templates);
+}
+
+export async function platformView({ keyring, marker }: Session, files: RepoFiles): Promise<PlatformView> {
+  return viewOf(marker.repo, files, [await keyring.read('age')]);
+}
+
+export async function openEnvironment(session: Session, name: string): Promise<OpenEnvironment> {
+  const repo = environmentRepo(session.marker.repo, name);
+  const [platform, files] = await Promise.all([openPlatform(session), fetchIfPresent(session, repo)]);
+  const context = contextOf(platform.cluster, await readEnvironment(platform, name));
+  if (files.head === undefined) {
+    throw new PcloudError(
+      'not-found',
+      `the git server has no repo ${repo}`,
+      `If it was interrupted, run \`pcloud env create ${name}\` again.`,
+    );
+  }
+  const identities = await environmentIdentities(platform, name);
+  return {
+    context,
+    platform,
+    ageIdentity: identities[0]!,
+    draft: await environmentDraft(repo, files, identities),
+  };
+}
+
+/** Current first. */
+export async function environmentIdentities({ draft }: Platform, name: string): Promise<string[]> {
+  const path = environmentSecretPath(name, ageKeyFile);
+  const secret = await draft.readSecret(path);
+  if (!secret) throw new BrokenFileError(draft.repo.name, path, new Error('the file is missing'));
+  return ageIdentities(secret.stringData);
+}
+
+/** New secrets are encrypted to the first identity. */
+export async function environmentDraft(repo: string, files: RepoFiles, identities: string[]): Promise<Draft> {
+  const recipients = await Promise.all(identities.slice(0, 1).map(recipientOf));
+  return new Draft({ ...viewOf(repo, files, identities), recipients });
+}
+
+export async function fetchIfPresent(session: Session, repo: string): Promise<RepoFiles> {
+  try {
+    return await session.fetch(repo);
+  } catch (error) {
+    if (hasCode(error, 'not-found')) return noFiles;
+    throw error;
+  }
+}
+
+export function viewOf(name: string, files: RepoFiles, identities: string[]): PlatformView {
+  return {
+    name,
+    files,
+    openSecret: async (text) => ({
+      secret: await decryptSecret(text, identities),
+      recipients: sopsRecipients(text),
+    }),
+  };
+}

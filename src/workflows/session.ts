@@ -1,0 +1,76 @@
+import { Repo } from '../git/repo.ts';
+import { Observer } from '../health/observer.ts';
+import { connectKube, type Kube } from '../kube/kube.ts';
+import type { RepoFiles } from '../model/repo-files.ts';
+import { SoftServe } from '../soft-serve/soft-serve.ts';
+import { SshConnection } from '../ssh/connection.ts';
+import type { Identity } from '../ssh/identity.ts';
+import { cacheFolder } from '../store/folders.ts';
+import { Keyring } from '../store/keyring.ts';
+import { requireMarker, type ClusterMarker } from './cluster-marker.ts';
+import type { Job } from './job.ts';
+import { checkKeysFit, openSshKey, operatorKeyPath } from './operator.ts';
+
+/** The target of a workflow: one cluster and its git server, with one connection to each. */
+export class Session {
+  readonly observer: Observer;
+  readonly connection: SshConnection;
+  readonly server: SoftServe;
+  readonly keyring: Keyring;
+  /** The newest commit of each repo that this session has read or pushed. Waits are for these. */
+  readonly heads = new Map<string, string>();
+  private readonly repos = new Map<string, Repo>();
+
+  constructor(
+    readonly job: Job,
+    readonly kube: Kube,
+    readonly marker: ClusterMarker,
+    identity: Identity,
+  ) {
+    const address = { host: marker.gitAddress, port: 22, hostKey: marker.hostKey };
+    this.observer = new Observer(kube, job.signal);
+    this.connection = new SshConnection({ address, identity, signal: job.signal });
+    this.server = new SoftServe(this.connection);
+    this.keyring = new Keyring(marker.id);
+    job.defer(() => {
+      this.observer.close();
+      this.connection.close();
+    });
+  }
+
+  repo(name: string): Repo {
+    const { connection, marker } = this;
+    const repo =
+      this.repos.get(name) ??
+      new Repo({ connection, name, branch: marker.branch, cacheFolder: cacheFolder('git', marker.id) });
+    this.repos.set(name, repo);
+    return repo;
+  }
+
+  async fetch(name: string): Promise<RepoFiles> {
+    const files = await this.repo(name).fetch();
+    if (files.head) this.heads.set(name, files.head);
+    return files;
+  }
+
+  /** A test for whether a commit holds all that this session knows of a repo now. */
+  isCurrentIn(name: string): (commit: string) => Promise<boolean> {
+    const head = this.heads.get(name);
+    return async (commit) => head === undefined || this.repo(name).contains(commit, head);
+  }
+
+  repoUrl(name: string): string {
+    return `ssh://git@${this.marker.gitAddress}/${name}`;
+  }
+}
+
+export async function openSession(job: Job): Promise<Session> {
+  const kube = await connectKube(job);
+  return operatorSession(job, kube, await requireMarker(kube));
+}
+
+export async function operatorSession(job: Job, kube: Kube, marker: ClusterMarker): Promise<Session> {
+  const keyring = new Keyring(marker.id);
+  await checkKeysFit(keyring, marker);
+  return new Session(job, kube, marker, await openSshKey(job, { privateKeyPath: operatorKeyPath(keyring) }));
+}
