@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import pRetry from 'p-retry';
 import { applyFlux, HANDOVER_MANAGER } from '../../flux/apply-flux.ts';
 import { parseYamlDocuments } from '../../formats/yaml.ts';
 import { awaitReady, awaitServiceAddress } from '../../health/await-ready.ts';
@@ -147,26 +146,16 @@ async function install(
   }
 }
 
-/** In order. A webhook may refuse calls for a while after its pod is Ready. */
 async function applyAll(
   { session }: Installation,
   manifests: Manifest[],
   context: StepContext,
 ): Promise<void> {
-  const { signal, effect, onStatus } = context;
+  const kube = session.kube.withSignal(context.signal);
   for (const manifest of manifests) {
-    const apply = (): Promise<unknown> =>
-      session.kube.withSignal(signal).apply(manifest, { fieldManager: HANDOVER_MANAGER });
-    await effect(`apply ${describeRef(refOf(manifest))}`, () =>
-      pRetry(apply, {
-        retries: Infinity,
-        minTimeout: 100,
-        maxTimeout: 1_000,
-        signal,
-        onFailedAttempt: ({ error }) => onStatus(error.message),
-        shouldRetry: ({ error }) => error.message.includes('failed calling webhook'),
-      }),
-    );
+    const what = describeRef(refOf(manifest));
+    context.onStatus(`${what}: waiting for the cluster to accept it`);
+    await context.effect(`apply ${what}`, () => kube.apply(manifest, { fieldManager: HANDOVER_MANAGER }));
   }
 }
 
