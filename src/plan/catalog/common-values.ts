@@ -48,7 +48,7 @@ const amounts = closedObject({
   memory: Type.Optional({ ...sizeSchema, description: 'Such as 512Mi or 2Gi.' }),
 });
 
-const share = nameText("One of the environment's shares, to mount in place of a volume of its own.");
+const share = nameText('Mount this share of the environment instead.');
 
 /** The schema of each common value that applies to this app. */
 export function commonProperties(app: AppDefinition): Record<string, TSchema> {
