@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
+import { appCatalogCommand } from './commands/app-catalog.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
@@ -30,7 +31,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   envListCommand(env);
 
   const app = program.command('app').description("manage an environment's apps");
-  void app;
+  appCatalogCommand(app);
 
   cloneCommand(program);
   caCommand(program);
