@@ -2,7 +2,7 @@
 image: charmcli/soft-serve:v0.12.2
 
 # Public keys of the user `admin`, copied to it when the database is created.
-# The server also lets these keys manage users until its next start, so restart it after taking one out.
+# After that, change them over SSH, with `user add-pubkey` and `user remove-pubkey`.
 adminKeys: []
 
 # An existing Secret whose `host-key` is the server's unencrypted private key.

@@ -20,7 +20,4 @@ env:
   - { name: HOME, value: /tmp }
   - { name: SOFT_SERVE_DATA_PATH, value: /soft-serve }
   - { name: SOFT_SERVE_SSH_KEY_PATH, value: /etc/soft-serve/host-key }
-  - name: SOFT_SERVE_INITIAL_ADMIN_KEYS
-    valueFrom:
-      configMapKeyRef: { name: soft-serve, key: admin-keys }
 {{- end }}

@@ -40,6 +40,10 @@ spec:
         - name: migrate
           command: [soft, admin, migrate]
           {{- include "soft-serve.container" . | nindent 10 }}
+            # Not given to the server, which would obey such a key even after it was revoked.
+            - name: SOFT_SERVE_INITIAL_ADMIN_KEYS
+              valueFrom:
+                configMapKeyRef: { name: soft-serve, key: admin-keys }
       containers:
         - name: soft-serve
           {{- include "soft-serve.container" . | nindent 10 }}

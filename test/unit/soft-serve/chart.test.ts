@@ -23,6 +23,7 @@ test('a new admin key leaves the pod alone, and a malformed one is refused', () 
   const [before, after] = [render(), render()];
   expect(after.ConfigMap).not.toEqual(before.ConfigMap);
   expect(after.Deployment).toEqual(before.Deployment);
+  expect(JSON.stringify(after.Deployment.spec.template.spec.containers)).not.toContain('ADMIN_KEYS');
   expect(() => render({ adminKeys: ['~/.ssh/id_ed25519.pub'] })).toThrow('adminKeys');
 });
 

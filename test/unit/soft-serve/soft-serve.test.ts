@@ -58,6 +58,18 @@ test('a user ends up with exactly the given keys, and never with those of anothe
   }
 });
 
+test('an admin can swap the very key that it logged in with', async () => {
+  const [old, next] = [generateSshKey('old'), generateSshKey('next')];
+  await run(admin, ['user', 'create', 'operator', '--admin', '--key', old.publicKey]);
+  await new SoftServe(server.connect(old)).apply({
+    type: 'user',
+    user: 'operator',
+    publicKeys: [next.publicKey],
+  });
+  const { publicKeys } = await new SoftServe(server.connect(next)).whoami();
+  expect(publicKeys).toEqual([parsePublicKey(next.publicKey)]);
+});
+
 test('a grant replaces the level that the user had', async () => {
   const writer = await addUser('writer');
   await soft.apply({ type: 'private-repo', repo: 'levels' });
