@@ -1,6 +1,6 @@
 import git, { type TreeEntry } from 'isomorphic-git';
 import { PcloudError } from '../model/errors.ts';
-import type { Author, FileEdits } from '../model/repo-files.ts';
+import { ownCommitter, type Author, type FileEdits } from '../model/repo-files.ts';
 import type { ObjectStore } from './object-store.ts';
 import { childrenOf } from './trees.ts';
 
@@ -41,9 +41,10 @@ export async function buildCommit(store: ObjectStore, commit: NewCommit): Promis
     timestamp: Math.floor(now.getTime() / 1000),
     timezoneOffset: now.getTimezoneOffset(),
   };
+  const committer = { ...signature, name: ownCommitter };
   const id = await git.writeCommit({
     ...store.repo,
-    commit: { tree, parent: base ? [base] : [], author: signature, committer: signature, message },
+    commit: { tree, parent: base ? [base] : [], author: signature, committer, message },
   });
   const { packfile } = await git.packObjects({ ...store.repo, oids: [...written.add(tree).add(id)] });
   return { id, pack: Buffer.from(packfile!) };

@@ -1,5 +1,5 @@
 import type { CommitObject } from 'isomorphic-git';
-import type { CommitInfo } from '../model/repo-files.ts';
+import { ownCommitter, type CommitInfo } from '../model/repo-files.ts';
 import type { ObjectStore } from './object-store.ts';
 import { entryAt, isSame } from './trees.ts';
 
@@ -43,7 +43,15 @@ export async function firstParentLog(store: ObjectStore, query: LogQuery): Promi
     const before = path && parent ? await entryAt(store, parent, path) : undefined;
     if (!path || !isSame(before, await entryAt(store, id, path))) {
       const time = new Date(committer.timestamp * 1000);
-      commits.push({ id, parents, author: { name: author.name, email: author.email }, time, message });
+      const byPcloud = committer.name === ownCommitter;
+      commits.push({
+        id,
+        parents,
+        author: { name: author.name, email: author.email },
+        byPcloud,
+        time,
+        message,
+      });
     }
     id = parent;
   }

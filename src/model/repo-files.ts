@@ -19,10 +19,14 @@ export interface Author {
   email: string;
 }
 
+/** The committer of every commit that pcloud makes. The author is whoever ran it. */
+export const ownCommitter = 'pcloud';
+
 export interface CommitInfo {
   id: string;
   parents: string[];
   author: Author;
+  byPcloud: boolean;
   time: Date;
   message: string;
 }
