@@ -7,6 +7,7 @@ import type { KubeObject, ObjectKind } from '../../model/objects.ts';
 import type { Settings } from '../../model/settings.ts';
 import { wantedComponents } from '../../plan/platform/components.ts';
 import type { Node } from '../cluster-facts.ts';
+import { runsServiceLb } from './service-lb.ts';
 
 interface Finding {
   found: string;
@@ -14,6 +15,13 @@ interface Finding {
 }
 
 const useLoadBalancer = 'set existing.loadBalancer: true, and give addresses from its pool';
+
+const serviceLb: Finding = {
+  found: "k3s's ServiceLB, which would put git on port 22 of every node and lock you out",
+  remedy:
+    'add `disable: [servicelb]` to /etc/rancher/k3s/config.yaml on each server, restart k3s, ' +
+    'and delete the ServiceAccount kube-system/svclb',
+};
 
 /** A CRD that shows a component to be installed already. */
 const telltales: Record<string, Finding & { crd: string }> = {
@@ -47,8 +55,11 @@ export async function refuseTakeover(
   ours: string[],
 ): Promise<void> {
   const fresh = partsOf(settings).filter((part) => !ours.includes(part));
-  const found = await Promise.all(fresh.map((part) => findForeign(kube, part)));
-  const findings = [...found, await findServiceLb(kube, nodes)].filter((finding) => finding !== undefined);
+  const found = await Promise.all([
+    ...fresh.map((part) => findForeign(kube, part, nodes)),
+    runsServiceLb(kube, nodes).then((runs) => (runs ? serviceLb : undefined)),
+  ]);
+  const findings = found.filter((finding) => finding !== undefined);
   if (findings.length === 0) return;
   throw new PcloudError(
     'already-exists',
@@ -60,10 +71,12 @@ export async function refuseTakeover(
   );
 }
 
-async function findForeign(kube: Kube, part: string): Promise<Finding | undefined> {
+async function findForeign(kube: Kube, part: string, nodes: Node[]): Promise<Finding | undefined> {
   const telltale = telltales[part];
-  if (telltale)
-    return (await kube.get({ ...kinds.CustomResourceDefinition, name: telltale.crd })) && telltale;
+  if (telltale && (await kube.get({ ...kinds.CustomResourceDefinition, name: telltale.crd })))
+    return telltale;
+  if (part === 'metallb') return findLoadBalancer(kube, nodes);
+  if (telltale) return undefined;
   if (part === 'traefik') {
     const names = (await kube.list(kinds.IngressClass)).map(({ metadata }) => metadata.name);
     const found = `an ingress controller (class ${names.join(', ')})`;
@@ -79,17 +92,18 @@ async function findForeign(kube: Kube, part: string): Promise<Finding | undefine
   };
 }
 
-/** ServiceLB serves every LoadBalancer Service on the nodes' own addresses, port 22 included. */
-async function findServiceLb(kube: Kube, nodes: Node[]): Promise<Finding | undefined> {
-  const serverArguments = nodes
-    .map(({ metadata }) => metadata.annotations?.['k3s.io/node-args'] ?? '')
-    .filter((text) => text.startsWith('["server"'));
-  const running = await kube.list(kinds.DaemonSet, { labelSelector: 'svccontroller.k3s.cattle.io/svcname' });
-  if (running.length === 0 && serverArguments.every((text) => /[",= ]servicelb[",]/.test(text)))
-    return undefined;
+/** MetalLB would take such a Service over. One on a node's own address is ServiceLB's doing. */
+async function findLoadBalancer(kube: Kube, nodes: Node[]): Promise<Finding | undefined> {
+  const ofNodes = nodes.flatMap(({ status }) => status?.addresses?.map(({ address }) => address) ?? []);
+  const served = (await kube.list<Service>(kinds.Service)).find((service) => {
+    const address = addressOf(service);
+    return address && !ofNodes.includes(address) && !('loadBalancerClass' in service.spec);
+  });
+  if (!served) return undefined;
+  const { namespace, name } = served.metadata;
   return {
-    found: "k3s's ServiceLB, which would put git on port 22 of every node and lock you out",
-    remedy: 'add `disable: [servicelb]` to /etc/rancher/k3s/config.yaml on each server, and restart k3s',
+    found: `a load balancer, which gave ${addressOf(served)} to the Service ${namespace}/${name}`,
+    remedy: useLoadBalancer,
   };
 }
 
