@@ -7,6 +7,7 @@ import type { ObjectRef } from '../model/objects.ts';
 import type { Action, ClusterWrite, CommitAction, PlannedFile } from '../plan/plan.ts';
 import { encryptSecret } from '../secrets/sops.ts';
 import type { Step, StepContext } from '../steps/step.ts';
+import { withUnitBlame } from './blame.ts';
 import { whoIsRunning } from './operator.ts';
 import type { Session } from './session.ts';
 
@@ -20,13 +21,19 @@ async function perform(session: Session, action: Action, context: StepContext): 
   const { observer, server } = session;
   switch (action.type) {
     case 'commit':
-      return context.effect(`push to ${action.repo}`, () => push(session, action));
+      return context.effect(`push to ${action.repo}: ${action.message}`, () => push(session, action));
     case 'server':
       for (const effect of action.effects)
         await context.effect(`git server: ${effect.type}`, () => server.apply(effect));
       return;
     case 'wait':
-      return awaitUnit(observer, { ...context, ...action, isCurrent: session.isCurrentIn(action.repo) });
+      return awaitUnit(observer, {
+        ...context,
+        ...action,
+        isCurrent: session.isCurrentIn(action.repo),
+      }).catch(async (error: unknown) => {
+        throw await withUnitBlame(session, action, error);
+      });
     case 'gone':
       await Promise.all(action.objects.map((object) => awaitGone(observer, object, context)));
       return;

@@ -7,7 +7,7 @@ import type { Action, Plan, UnitWait } from '../plan/plan.ts';
 import { runSteps, type RunOptions } from '../steps/run-steps.ts';
 import type { Step, StepContext, StepEvent } from '../steps/step.ts';
 import { stepFor } from './action-steps.ts';
-import { withBlame } from './blame.ts';
+import { withFileBlame } from './blame.ts';
 import type { Confirmation } from './job.ts';
 import type { Session } from './session.ts';
 
@@ -65,7 +65,7 @@ export async function carryOut<Result>(
       signal: options.signal,
     });
   } catch (error) {
-    throw await withBlame(session, error);
+    throw await withFileBlame(session, error);
   }
 }
 
