@@ -20,6 +20,42 @@ const existingSchema = closedObject(
   { description: 'Parts that the cluster already has.' },
 );
 
+const certificateModes = [
+  'private-ca',
+  'letsencrypt-http',
+  'letsencrypt-gandi',
+  'letsencrypt-cloudflare',
+] as const;
+
+export type CertificateMode = (typeof certificateModes)[number];
+
+const certificatesSchema = closedObject(
+  {
+    mode: Type.Optional(
+      Type.Unsafe<CertificateMode>({
+        type: 'string',
+        enum: certificateModes,
+        description: "Who signs the apps' certificates, and how the domain is proved. Default: private-ca.",
+      }),
+    ),
+    email: Type.Optional(
+      Type.String({
+        description: "Contact address of the Let's Encrypt account.",
+        pattern: '^[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)+$',
+        patternErrorMessage: 'must be an email address',
+        maxLength: 254,
+      }),
+    ),
+    staging: Type.Optional(
+      Type.Boolean({ description: "Use Let's Encrypt's test service, whose certificates no device trusts." }),
+    ),
+    portForward: Type.Optional(
+      Type.Boolean({ description: 'States that port 80 of a public address leads to the ingress.' }),
+    ),
+  },
+  { description: 'Where certificates come from.' },
+);
+
 /** What `cluster.yaml` keeps. */
 export const settingsSchema = closedObject({
   addressPool: Type.Array(Type.String(), {
@@ -49,6 +85,7 @@ export const settingsSchema = closedObject({
     patternErrorMessage: 'must be a git branch name of letters, digits and . _ - /',
     maxLength: 100,
   }),
+  certificates: Type.Optional(certificatesSchema),
   existing: Type.Optional(existingSchema),
   chartValues: Type.Optional(
     Type.Object(
@@ -73,6 +110,7 @@ export const bootstrapInputSchema = closedObject(
     adminPubKey: Type.Optional(Type.String({ description: 'File with your SSH public key.' })),
     adminPrivKey: Type.Optional(Type.String({ description: 'File with your SSH private key.' })),
     chartsDir: Type.Optional(Type.String({ description: 'Folder of charts to use instead of downloads.' })),
+    dnsTokenFile: Type.Optional(Type.String({ description: 'File with the Gandi or Cloudflare token.' })),
     kubeconfig: Type.Optional(Type.String({ description: 'Kubeconfig file. Default: as kubectl.' })),
     context: Type.Optional(Type.String({ description: 'Kubeconfig context. Default: as kubectl.' })),
     timeout: Type.Optional(Type.String({ description: 'How long to wait, such as 90s or 20m.' })),

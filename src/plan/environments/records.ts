@@ -2,6 +2,7 @@ import type { EnvironmentContext } from '../../model/environment-context.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { environmentRepo } from '../../model/names.ts';
 import { environmentRecordSchema, type ClusterRecord, type EnvironmentRecord } from '../../model/records.ts';
+import { issuerOf, usesPrivateCa } from '../platform/certificates.ts';
 import { storageClassOf, traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
 import { readRecord } from '../record-files.ts';
@@ -64,8 +65,8 @@ export function contextOf(cluster: ClusterRecord, record: EnvironmentRecord): En
     ingressClass: settings.existing?.ingressClass ?? traefik.name,
     ownIngress: traefik.wanted(settings),
     storageClass: storageClassOf(settings),
-    issuer: settings.existing?.issuer ?? 'pcloud',
-    privateCa: settings.existing?.issuer === undefined,
+    issuer: issuerOf(settings),
+    privateCa: usesPrivateCa(settings),
     suspended: record.suspended ?? false,
     addresses: Object.fromEntries((record.addresses ?? []).map(({ app, address }) => [app, address])),
   };

@@ -1,6 +1,7 @@
 import { mergeValues } from '../../formats/values.ts';
 import type { AccessRecord, ClusterRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
+import { certificateMode, dnsTokenOf } from './certificates.ts';
 
 type Values = Record<string, unknown>;
 
@@ -10,9 +11,16 @@ export interface Component {
   name: string;
   title: string;
   namespace: string;
-  podSecurity: 'privileged' | 'baseline' | 'restricted';
+  /** Left out where the namespace is not the component's own. */
+  podSecurity?(settings: Settings): 'privileged' | 'baseline' | 'restricted';
   /** Installed by the Helm CLI before Flux runs, then adopted. */
   beforeFlux?: boolean;
+  /** Its chart holds objects that only this other component understands. */
+  after?: Component;
+  /** Holds no data, so it is uninstalled once the settings no longer want it. */
+  removable?: boolean;
+  /** Installed when an environment first needs it, and kept from then on. */
+  onDemand?: boolean;
   wanted(settings: Settings): boolean;
   /** What `chartValues` may override. */
   defaults(settings: Settings): Values;
@@ -22,6 +30,8 @@ export interface Component {
 
 export const hostKeySecretName = 'soft-serve-host-key';
 
+const kubeletFolder = '/var/lib/kubelet';
+
 // Upstream waits 10 s before the first probe, and 10 s between probes.
 const promptProbe = { initialDelaySeconds: 0, periodSeconds: 2 };
 
@@ -29,7 +39,7 @@ export const metallb: Component = {
   name: 'metallb',
   title: 'MetalLB',
   namespace: 'metallb-system',
-  podSecurity: 'privileged',
+  podSecurity: () => 'privileged',
   beforeFlux: true,
   wanted: ({ existing }) => !existing?.loadBalancer,
   defaults: () => ({
@@ -44,15 +54,24 @@ export const longhorn: Component = {
   name: 'longhorn',
   title: 'Longhorn',
   namespace: 'longhorn-system',
-  podSecurity: 'privileged',
+  podSecurity: () => 'privileged',
   beforeFlux: true,
   wanted: ({ existing }) => !existing?.storageClass,
-  defaults: () => ({
+  defaults: ({ volumeDefaultReplicaCount: replicas }) => ({
     defaultSettings: {
       upgradeChecker: false,
+      // An only copy is always the last one, so upstream's policy would block every drain for good.
+      nodeDrainPolicy: replicas === 1 ? 'allow-if-replica-is-stopped' : 'block-if-contains-last-replica',
       nodeDownPodDeletionPolicy: 'delete-both-statefulset-and-deployment-pod',
     },
-    csi: { kubeletRootDir: '/var/lib/kubelet' },
+    csi: {
+      kubeletRootDir: kubeletFolder,
+      // Upstream runs three of each, even on one node.
+      attacherReplicaCount: Math.min(3, replicas),
+      provisionerReplicaCount: Math.min(3, replicas),
+      resizerReplicaCount: Math.min(3, replicas),
+      snapshotterReplicaCount: Math.min(3, replicas),
+    },
     longhornUI: { replicas: 1 },
   }),
   firm: ({ volumeDefaultReplicaCount: replicas, storageDir }) => ({
@@ -65,7 +84,7 @@ export const softServe: Component = {
   name: 'soft-serve',
   title: 'soft-serve',
   namespace: 'soft-serve',
-  podSecurity: 'restricted',
+  podSecurity: () => 'restricted',
   beforeFlux: true,
   wanted: () => true,
   defaults: () => ({}),
@@ -81,13 +100,17 @@ export const traefik: Component = {
   name: 'traefik',
   title: 'Traefik',
   namespace: 'traefik',
-  podSecurity: 'restricted',
+  podSecurity: () => 'restricted',
   wanted: ({ existing }) => !existing?.ingressClass,
-  defaults: () => ({
+  defaults: (settings) => ({
     global: { checkNewVersion: false, sendAnonymousUsage: false },
     readinessProbe: { ...promptProbe, failureThreshold: 3 },
     ports: {
-      web: { http: { redirections: { entryPoint: { to: 'websecure', scheme: 'https', permanent: true } } } },
+      web: {
+        http: { redirections: { entryPoint: { to: 'websecure', scheme: 'https', permanent: true } } },
+        // Answers challenges on port 80, where a redirect would need port 443 to be public too.
+        ...(certificateMode(settings) === 'letsencrypt-http' && { allowACMEByPass: true }),
+      },
       // The default of 60 s cuts off large uploads.
       websecure: { transport: { respondingTimeouts: { readTimeout: '1h' } } },
     },
@@ -102,9 +125,15 @@ export const certManager: Component = {
   name: 'cert-manager',
   title: 'cert-manager',
   namespace: 'cert-manager',
-  podSecurity: 'restricted',
+  // The Gandi webhook lives here too, and its chart offers no security context.
+  podSecurity: (settings) => (gandiWebhook.wanted(settings) ? 'baseline' : 'restricted'),
   wanted: ({ existing }) => !existing?.issuer,
-  defaults: () => ({
+  defaults: (settings) => ({
+    // A home network's own DNS often answers for the domain, and never shows the challenge's record.
+    ...(dnsTokenOf(settings) && {
+      dns01RecursiveNameservers: '1.1.1.1:53,9.9.9.9:53',
+      dns01RecursiveNameserversOnly: true,
+    }),
     webhook: { readinessProbe: promptProbe },
     // The issuer turning Ready proves the same, without a fourth image.
     startupapicheck: { enabled: false },
@@ -112,10 +141,37 @@ export const certManager: Component = {
   firm: () => ({ crds: { enabled: true, keep: true } }),
 };
 
-export const components = [metallb, longhorn, softServe, traefik, certManager];
+export const gandiWebhook: Component = {
+  name: 'cert-manager-webhook-gandi',
+  title: 'the Gandi webhook',
+  namespace: certManager.namespace,
+  after: certManager,
+  removable: true,
+  wanted: (settings) => certificateMode(settings) === 'letsencrypt-gandi',
+  defaults: () => ({ replicaCount: 1 }),
+  // The chart would take a token as a value, and values are not encrypted.
+  firm: () => ({ groupName: 'acme.bwolf.me', gandiApiToken: '', gandiPat: '' }),
+};
+
+export const smbDriver: Component = {
+  name: 'csi-driver-smb',
+  title: 'the SMB driver',
+  namespace: 'kube-system',
+  onDemand: true,
+  wanted: () => false,
+  defaults: () => ({ windows: { enabled: false }, linux: { kubelet: kubeletFolder } }),
+  firm: () => ({}),
+};
+
+export const components = [metallb, longhorn, softServe, traefik, certManager, gandiWebhook, smbDriver];
 
 export function wantedComponents(settings: Settings): Component[] {
   return components.filter((component) => component.wanted(settings));
+}
+
+/** Those that the settings want, and those that were added on demand. */
+export function componentsOf({ settings, versions }: ClusterRecord): Component[] {
+  return components.filter((part) => part.wanted(settings) || (part.onDemand && part.name in versions));
 }
 
 export function valuesOf(component: Component, { settings }: ClusterRecord, access: AccessRecord): Values {

@@ -5,9 +5,19 @@ import { chartFileName } from '../../model/versions.ts';
 import { originalOf } from '../generated-files.ts';
 import type { UnitWait } from '../plan.ts';
 import { render, renderFolder } from '../templates.ts';
-import { manifestsOf, renderKustomization, writeUnit } from '../units.ts';
-import { certManager, metallb, softServe, valuesOf, wantedComponents, type Component } from './components.ts';
-import type { Platform } from './state.ts';
+import { manifestsOf, removeUnit, renderKustomization, writeUnit } from '../units.ts';
+import { issuerData } from './certificates.ts';
+import {
+  certManager,
+  components,
+  componentsOf,
+  gandiWebhook,
+  metallb,
+  softServe,
+  valuesOf,
+  type Component,
+} from './components.ts';
+import { markApplied, writeCluster, type Platform } from './state.ts';
 
 export interface InfrastructureOptions {
   /** While Flux takes over what the Helm CLI installed, which is an upgrade that needs no hooks. */
@@ -21,7 +31,11 @@ export function plainUnits(settings: Settings): { name: string; title: string; a
   const units = [
     { name: 'tenancy', title: 'the rules for environments' },
     { name: 'address-pool', title: 'the address pool', after: metallb },
-    { name: 'issuer', title: 'the certificate issuer', after: certManager },
+    {
+      name: 'issuer',
+      title: 'the certificate issuer',
+      after: gandiWebhook.wanted(settings) ? gandiWebhook : certManager,
+    },
   ];
   return units.filter(({ after }) => after?.wanted(settings) ?? true);
 }
@@ -31,18 +45,47 @@ export async function writeInfrastructure(
   platform: Platform,
   options: InfrastructureOptions = {},
 ): Promise<void> {
-  const { settings } = platform.cluster;
-  const write = (name: string, manifests: Record<string, string>): Promise<void> =>
-    writeInfrastructureUnit(platform, `infrastructure/${name}`, name, manifests, options.secrets?.[name]);
-
-  for (const component of wantedComponents(settings)) {
-    await write(component.name, {
-      'namespace.yaml': renderNamespace(platform, component),
-      'release.yaml': renderRelease(platform, component, options.adopting),
-      ...renderUnitFiles(platform, component.name),
-    });
+  const { secrets } = options;
+  const installed = componentsOf(platform.cluster);
+  for (const component of components) {
+    if (installed.includes(component)) await writeComponent(platform, component, options);
+    else if (component.removable) await removeComponent(platform, component);
   }
-  for (const { name } of plainUnits(settings)) await write(name, renderUnitFiles(platform, name));
+  for (const { name } of plainUnits(platform.cluster.settings)) {
+    const manifests = renderUnitFiles(platform, name);
+    await writeInfrastructureUnit(platform, infrastructureFolder(name), name, manifests, secrets?.[name]);
+  }
+  await markApplied(platform);
+}
+
+export async function writeComponent(
+  platform: Platform,
+  component: Component,
+  { adopting, secrets }: InfrastructureOptions = {},
+): Promise<void> {
+  const { name } = component;
+  const manifests = {
+    ...(component.podSecurity && { 'namespace.yaml': renderNamespace(platform, component) }),
+    'release.yaml': renderRelease(platform, component, adopting),
+    ...renderUnitFiles(platform, name),
+  };
+  await writeInfrastructureUnit(platform, infrastructureFolder(name), name, manifests, secrets?.[name]);
+}
+
+async function removeComponent(platform: Platform, component: Component): Promise<void> {
+  const { [component.name]: version, ...versions } = platform.cluster.versions;
+  if (version === undefined) return;
+  await removeUnit(platform.draft, infrastructureFolder(component.name));
+  await platform.draft.remove(chartPathOf(platform, component));
+  await writeCluster(platform, { ...platform.cluster, versions });
+}
+
+export function infrastructureFolder(name: string): string {
+  return `infrastructure/${name}`;
+}
+
+export function releasePathOf({ name }: Component): string {
+  return `${manifestsOf(infrastructureFolder(name))}/release.yaml`;
 }
 
 export function awaitInfrastructure(
@@ -64,17 +107,21 @@ export async function writeInfrastructureUnit(
     path: `./${manifestsOf(folder)}`,
     source: infrastructureSource.name,
     account: 'kustomize-controller',
-    orphan: true,
+    orphan: !components.some((component) => component.name === name && component.removable),
   });
   await writeUnit(draft, { folder, fluxObjects, manifests, secrets });
 }
 
-export function renderNamespace({ templates }: Platform, { namespace, podSecurity }: Component): string {
-  return render(templates, 'platform/namespace.yaml', { namespace, podSecurity });
+export function renderNamespace({ templates, cluster }: Platform, component: Component): string {
+  const podSecurity = component.podSecurity?.(cluster.settings);
+  return render(templates, 'platform/namespace.yaml', { namespace: component.namespace, podSecurity });
 }
 
 export function renderUnitFiles({ templates, cluster }: Platform, unit: string): Record<string, string> {
-  return renderFolder(templates, `platform/${unit}`, cluster.settings);
+  return renderFolder(templates, `platform/${unit}`, {
+    ...cluster.settings,
+    acme: issuerData(cluster.settings),
+  });
 }
 
 export function chartPathOf({ cluster }: Pick<Platform, 'cluster'>, { name }: Component): string {
@@ -87,14 +134,14 @@ function renderRelease(platform: Platform, component: Component, adopting = fals
     namespace: component.namespace,
     chart: `./${chartPathOf(platform, component)}`,
     source: infrastructureSource.name,
+    removable: component.removable,
+    after: component.after?.name,
     skipHooks: adopting && component.beforeFlux,
     values: valuesOf(component, platform.cluster, platform.access),
   });
 }
 
 export async function isAdopting({ draft }: Platform): Promise<boolean> {
-  const release = await draft.readText(
-    originalOf(`${manifestsOf(`infrastructure/${softServe.name}`)}/release.yaml`),
-  );
+  const release = await draft.readText(originalOf(releasePathOf(softServe)));
   return release?.includes('disableHooks: true') ?? false;
 }

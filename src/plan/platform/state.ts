@@ -1,4 +1,5 @@
-import { parseYaml } from '../../formats/yaml.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { parseYaml, toYaml } from '../../formats/yaml.ts';
 import { PcloudError } from '../../model/errors.ts';
 import {
   accessRecordSchema,
@@ -8,6 +9,7 @@ import {
   type ClusterRecord,
 } from '../../model/records.ts';
 import { BrokenFileError, Draft, inFile } from '../draft.ts';
+import { originalOf } from '../generated-files.ts';
 import { readRecord, writeRecord } from '../record-files.ts';
 import type { RepoView } from '../repo-view.ts';
 import type { Templates } from '../templates.ts';
@@ -46,6 +48,16 @@ export function platformOf(
 export async function writeCluster(platform: Platform, cluster: ClusterRecord): Promise<void> {
   platform.cluster = cluster;
   await writeRecord(platform.draft, 'cluster.yaml', cluster, 'Change settings with `pcloud config set`.');
+}
+
+/** Keeps the record that `infrastructure/` was written from, which tells a later hand edit of `cluster.yaml`. */
+export async function markApplied({ draft, cluster }: Platform): Promise<void> {
+  if (!isDeepStrictEqual(await appliedCluster(draft), cluster))
+    await draft.write(originalOf('cluster.yaml'), toYaml(cluster));
+}
+
+export function appliedCluster(draft: Draft): Promise<ClusterRecord | undefined> {
+  return readRecord<ClusterRecord>(draft, originalOf('cluster.yaml'), clusterRecordSchema);
 }
 
 export async function writeAccess(platform: Platform, access: AccessRecord): Promise<void> {

@@ -15,6 +15,7 @@ import { readMarker, type ClusterMarker } from '../cluster-marker.ts';
 import type { Job } from '../job.ts';
 import { openPlatform } from '../open-repos.ts';
 import { whoIsRunning } from '../operator.ts';
+import { cacheOptionalCharts } from '../platform/optional-components.ts';
 import { operatorSession, type Session } from '../session.ts';
 import { installSteps } from './install-steps.ts';
 import { checkSameAdminKey, givenAdminKey } from './keys.ts';
@@ -29,6 +30,7 @@ export interface BootstrapResult {
 
 export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outcome<BootstrapResult>> {
   if (input.addressPool) new AddressPool(input.addressPool);
+  await cacheOptionalCharts(outer, input.chartsDir);
   const reached = await connectKube(outer);
   outer.note(`Cluster: context "${reached.context}" at ${reached.server}`);
   const job = outer.dryRun ? outer : await holdingCluster(outer, reached);

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { packageChart, pullChart } from '../../helm/charts.ts';
@@ -18,15 +19,8 @@ export interface PackagedChart {
 
 /** Each chart at its pinned version: from `chartsDir`, else from the cache, else downloaded. */
 export async function gatherCharts(job: Job, names: string[], chartsDir?: string): Promise<PackagedChart[]> {
-  if (chartsDir !== undefined && !existsSync(chartsDir)) {
-    throw new PcloudError(
-      'invalid-input',
-      `the charts folder ${chartsDir} does not exist`,
-      'Check --charts-dir.',
-    );
-  }
-  const scratch = await mkdtemp(join(tmpdir(), 'pcloud-charts-'));
-  job.defer(() => rm(scratch, { recursive: true, force: true }));
+  checkFolder(chartsDir);
+  const scratch = await scratchFolder(job);
   const gather = async (name: string): Promise<PackagedChart> => {
     const upstream = upstreamCharts[name];
     const version = upstream?.version ?? ownChartVersion(name);
@@ -37,6 +31,37 @@ export async function gatherCharts(job: Job, names: string[], chartsDir?: string
     return { name, version, file, bytes: await readFile(file) };
   };
   return Promise.all(names.map(gather));
+}
+
+/** Copies to the cache those of these charts that `chartsDir` has, for a later command that is not given it. */
+export async function cacheCharts(job: Job, names: string[], chartsDir?: string): Promise<void> {
+  checkFolder(chartsDir);
+  if (chartsDir === undefined || job.dryRun) return;
+  const scratch = await scratchFolder(job);
+  await mkdir(cacheFolder('charts'), { recursive: true });
+  for (const name of names) {
+    const fileName = chartFileName(name, upstreamCharts[name]!.version);
+    const file = await findLocally(job, name, fileName, scratch, chartsDir);
+    if (!file) continue;
+    const partial = cacheFolder('charts', `.partial-${randomUUID()}`);
+    await copyFile(file, partial);
+    await rename(partial, cacheFolder('charts', fileName));
+  }
+}
+
+export async function scratchFolder(job: Job): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), 'pcloud-charts-'));
+  job.defer(() => rm(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+function checkFolder(chartsDir?: string): void {
+  if (chartsDir === undefined || existsSync(chartsDir)) return;
+  throw new PcloudError(
+    'invalid-input',
+    `the charts folder ${chartsDir} does not exist`,
+    'Check --charts-dir.',
+  );
 }
 
 async function findLocally(

@@ -14,6 +14,7 @@ service:
     externalTrafficPolicy: null
 ports:
   web:
+    allowACMEByPass: false
     http:
       redirections:
         entryPoint: { to: null, scheme: null, permanent: null }

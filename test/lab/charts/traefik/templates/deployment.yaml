@@ -26,6 +26,7 @@ spec:
           args:
             - --entryPoints.traefik.address=:8080
             - --entryPoints.web.address=:8000
+            - --entryPoints.web.allowACMEByPass={{ .Values.ports.web.allowACMEByPass }}
             - --entryPoints.websecure.address=:8443
             - --entryPoints.websecure.http.tls=true
             - --ping=true

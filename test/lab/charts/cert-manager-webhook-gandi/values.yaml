@@ -1,0 +1,5 @@
+groupName: acme.bwolf.me
+logLevel: 2
+replicaCount: null
+gandiApiToken: ""
+gandiPat: ""
