@@ -37,6 +37,8 @@ export async function connectKube(options: KubeconfigChoice & { signal: AbortSig
 
 export class Kube {
   readonly context: string;
+  /** The context's own, if it names one. */
+  readonly namespace?: string;
   readonly server: string;
   /** With `context`, these lead another program to the same cluster. */
   readonly kubeconfigFiles: string[];
@@ -47,6 +49,7 @@ export class Kube {
     private readonly discovered: Map<string, Resource>,
   ) {
     this.context = transport.access.context;
+    this.namespace = transport.access.namespace;
     this.server = transport.access.cluster.server;
     this.kubeconfigFiles = transport.access.files;
   }

@@ -16,13 +16,14 @@ export interface KubeconfigChoice {
 export interface ClusterAccess {
   files: string[];
   context: string;
+  namespace?: string;
   cluster: Cluster;
   user: User & { tokenFile?: string; impersonateGroups?: string[] };
 }
 
 interface Entry {
   name: string;
-  context?: { cluster?: string; user?: string };
+  context?: { cluster?: string; user?: string; namespace?: string };
   user?: { tokenFile?: string; 'as-groups'?: string[] };
 }
 type Section = 'contexts' | 'clusters' | 'users';
@@ -58,6 +59,7 @@ export async function loadClusterAccess(choice: KubeconfigChoice): Promise<Clust
   return {
     files,
     context,
+    namespace: names?.namespace,
     cluster: { ...cluster, caFile: cluster.caFile && resolve(clusterEntry.folder, cluster.caFile) },
     user: names?.user ? userOf(find('users', names.user)) : { name: 'anonymous' },
   };

@@ -12,6 +12,8 @@ const fileNames = {
   recovery: 'recovery.agekey',
   hostKey: 'host_key.pub',
   knownHosts: 'known_hosts',
+  /** The public half of a colleague's key that only an agent holds. */
+  agentKey: 'agent_key.pub',
   /** Only until the cluster and the repo hold them. */
   platform: 'platform-keys.json',
 };
@@ -66,7 +68,7 @@ export class Keyring {
     }
   }
 
-  write(file: 'knownHosts', content: string): Promise<void> {
+  write(file: 'knownHosts' | 'agentKey', content: string): Promise<void> {
     return writeKey(this.path(file), content);
   }
 

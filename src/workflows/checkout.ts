@@ -1,5 +1,6 @@
 import { cloneCheckout } from '../git/checkout.ts';
 import { knownHostsLine } from '../ssh/keys.ts';
+import { needsOperator } from './access/colleague.ts';
 import type { Job } from './job.ts';
 import { openEnvironment } from './open-repos.ts';
 import { operatorKeyPath } from './operator.ts';
@@ -9,6 +10,7 @@ import { openSession } from './session.ts';
 export async function checkOut(job: Job, folder: string, environment?: string): Promise<string> {
   const session = await openSession(job);
   const { keyring, marker, connection } = session;
+  if (environment === undefined && session.colleague) throw needsOperator('clone the platform repo');
   const repo =
     environment === undefined ? marker.repo : (await openEnvironment(session, environment)).context.repo;
   const url = session.repoUrl(repo);
@@ -17,7 +19,7 @@ export async function checkOut(job: Job, folder: string, environment?: string): 
     url,
     folder,
     branch: marker.branch,
-    identityFile: operatorKeyPath(keyring),
+    identityFile: session.colleague?.keyPath ?? operatorKeyPath(keyring),
     knownHostsFile: keyring.path('knownHosts'),
     signal: job.signal,
   });

@@ -11,6 +11,7 @@ import { ageIdentities, ageKeyFile } from '../plan/secret-manifests.ts';
 import { recipientOf } from '../secrets/age.ts';
 import { decryptSecret, sopsRecipients } from '../secrets/sops.ts';
 import { templates } from '../store/templates.ts';
+import { identitiesInCluster, needsOperator } from './access/colleague.ts';
 import type { Session } from './session.ts';
 
 /** An environment's repo, open for its next commit. */
@@ -19,11 +20,19 @@ export interface OpenEnvironment {
   draft: Draft;
   /** The environment's current age identity. */
   ageIdentity: string;
-  platform: Platform;
+  /** Undefined for a colleague; see `requirePlatform`. */
+  platform?: Platform;
+}
+
+/** `task` completes "only an operator can ...". */
+export function requirePlatform({ platform }: OpenEnvironment, task: string): Platform {
+  if (!platform) throw needsOperator(task);
+  return platform;
 }
 
 /** Each call reads the head afresh, so a planner that calls it plans again after a lost race. */
 export async function openPlatform(session: Session): Promise<Platform> {
+  if (session.colleague) throw needsOperator('open the platform repo');
   const files = await fetchIfPresent(session, session.marker.repo);
   if (files.head === undefined) {
     await session.server.whoami();
@@ -41,6 +50,7 @@ export async function platformView({ keyring, marker }: Session, files: RepoFile
 }
 
 export async function openEnvironment(session: Session, name: string): Promise<OpenEnvironment> {
+  if (session.colleague) return openAsColleague(session, session.colleague.context, name);
   const repo = environmentRepo(session.marker.repo, name);
   const [platform, files] = await Promise.all([openPlatform(session), fetchIfPresent(session, repo)]);
   const context = contextOf(platform.cluster, await readEnvironment(platform, name));
@@ -57,6 +67,29 @@ export async function openEnvironment(session: Session, name: string): Promise<O
     platform,
     ageIdentity: identities[0]!,
     draft: await environmentDraft(repo, files, identities),
+  };
+}
+
+async function openAsColleague(
+  session: Session,
+  context: EnvironmentContext,
+  name: string,
+): Promise<OpenEnvironment> {
+  if (name !== context.name) {
+    throw new PcloudError(
+      'forbidden',
+      `this kubeconfig holds the environment "${context.name}", not "${name}"`,
+      `Use the kubeconfig that you were given for "${name}", or ask an operator for one.`,
+    );
+  }
+  const [files, identities] = await Promise.all([
+    session.fetch(context.repo),
+    identitiesInCluster(session.kube, name),
+  ]);
+  return {
+    context,
+    ageIdentity: identities[0]!,
+    draft: await environmentDraft(context.repo, files, identities),
   };
 }
 

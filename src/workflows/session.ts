@@ -1,12 +1,17 @@
 import { Repo } from '../git/repo.ts';
 import { Observer } from '../health/observer.ts';
 import { connectKube, type Kube } from '../kube/kube.ts';
+import type { EnvironmentContext } from '../model/environment-context.ts';
+import { hasCode } from '../model/errors.ts';
+import type { AccessCard } from '../model/membership.ts';
 import type { RepoFiles } from '../model/repo-files.ts';
 import { SoftServe } from '../soft-serve/soft-serve.ts';
 import { SshConnection } from '../ssh/connection.ts';
 import type { Identity } from '../ssh/identity.ts';
 import { cacheFolder } from '../store/folders.ts';
 import { Keyring } from '../store/keyring.ts';
+import { pinOnFirstUse, readCard } from './access/colleague.ts';
+import { openOwnKey } from './access/own-key.ts';
 import { requireMarker, type ClusterMarker } from './cluster-marker.ts';
 import type { Job } from './job.ts';
 import { checkKeysFit, openSshKey, operatorKeyPath } from './operator.ts';
@@ -26,6 +31,8 @@ export class Session {
     readonly kube: Kube,
     readonly marker: ClusterMarker,
     identity: Identity,
+    /** Set for a colleague, who holds this one environment and cannot read the platform repo. */
+    readonly colleague?: { context: EnvironmentContext; keyPath: string },
   ) {
     const address = { host: marker.gitAddress, port: 22, hostKey: marker.hostKey };
     this.observer = new Observer(kube, job.signal);
@@ -66,7 +73,25 @@ export class Session {
 
 export async function openSession(job: Job): Promise<Session> {
   const kube = await connectKube(job);
-  return operatorSession(job, kube, await requireMarker(kube));
+  let marker: ClusterMarker;
+  try {
+    marker = await requireMarker(kube);
+  } catch (error) {
+    const card = hasCode(error, 'forbidden') ? await readCard(kube) : undefined;
+    if (!card) throw error;
+    return colleagueSession(job, kube, card);
+  }
+  return operatorSession(job, kube, marker);
+}
+
+async function colleagueSession(job: Job, kube: Kube, card: AccessCard): Promise<Session> {
+  const { id, gitAddress, hostKey, repo, branch, context } = card;
+  const marker = { id, gitAddress, hostKey, repo, branch, components: '' };
+  const keyring = new Keyring(id);
+  await pinOnFirstUse(keyring, hostKey);
+  await checkKeysFit(keyring, marker);
+  const { identity, keyPath } = await openOwnKey(job, keyring, card.sshKeys);
+  return new Session(job, kube, marker, identity, { context, keyPath });
 }
 
 export async function operatorSession(job: Job, kube: Kube, marker: ClusterMarker): Promise<Session> {

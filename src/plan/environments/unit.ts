@@ -3,6 +3,7 @@ import { environmentRoot, environmentUnit, platformRoot, tenantAccount } from '.
 import { environmentRepo } from '../../model/names.ts';
 import type { SecretManifest } from '../../model/objects.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
+import { accessTemplateData } from '../access/members.ts';
 import type { UnitWait } from '../plan.ts';
 import { traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
@@ -56,7 +57,7 @@ export function awaitEnvironmentRoot(name: string, repo: string): UnitWait {
 }
 
 async function writeEnvironmentUnit(
-  { draft, cluster, templates }: Platform,
+  { draft, cluster, access, templates }: Platform,
   record: EnvironmentRecord,
   others: EnvironmentRecord[],
   secrets?: Record<string, SecretManifest>,
@@ -92,6 +93,7 @@ async function writeEnvironmentUnit(
     reservedPrefixes: reservedPrefixes(name, others).join(','),
     ingressNamespace: existing?.ingressNamespace ?? traefik.namespace,
     limits: limitsOf(record),
+    ...accessTemplateData({ cluster, access }, record),
   });
   await writeUnit(draft, {
     folder,

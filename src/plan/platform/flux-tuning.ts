@@ -8,6 +8,8 @@ const common = ['--min-retry-delay=50ms', '--max-retry-delay=1m', '--concurrent=
 const lockdown = ['--no-cross-namespace-refs=true', `--default-service-account=${tenantAccount}`];
 const dependencies = '--requeue-dependency=2s';
 
+const monitoring = { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'monitoring' } } };
+
 const extraArguments: Record<string, string[]> = {
   'source-controller': common,
   'kustomize-controller': [
@@ -31,6 +33,10 @@ export function tunedFlux(exported: string): Manifest[] {
   for (const { kind, metadata, spec } of manifests) {
     // Pruning Flux's CRDs or namespace would delete every release with them.
     metadata.annotations = { ...metadata.annotations, ...neverPruned };
+    if (kind === 'NetworkPolicy' && metadata.name === 'allow-scraping') {
+      // Upstream opens this port to every namespace, and it names the objects of all environments.
+      for (const rule of (spec as { ingress: { from: object[] }[] }).ingress) rule.from = [monitoring];
+    }
     if (kind !== 'Deployment') continue;
     const [controller] = (spec as { template: { spec: { containers: [Controller] } } }).template.spec
       .containers;
