@@ -1,11 +1,19 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { appCatalogCommand } from './commands/app-catalog.ts';
+import { appInstallCommand } from './commands/app-install.ts';
+import { appListCommand } from './commands/app-list.ts';
+import { appLogsCommand } from './commands/app-logs.ts';
+import { appRemoveCommand } from './commands/app-remove.ts';
+import { appSetCommand } from './commands/app-set.ts';
+import { appShowCommand } from './commands/app-show.ts';
+import { appUpgradeCommand } from './commands/app-upgrade.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
 import { envCreateCommand } from './commands/env-create.ts';
 import { envListCommand } from './commands/env-list.ts';
+import { envRegistryCommand } from './commands/env-registry.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
 import { reportFailure } from './failure.ts';
 
@@ -29,9 +37,17 @@ export async function runProgram(argv: string[]): Promise<number> {
   const env = program.command('env').description('manage environments, each a tenant with its own repo');
   envCreateCommand(env);
   envListCommand(env);
+  envRegistryCommand(env);
 
   const app = program.command('app').description("manage an environment's apps");
   appCatalogCommand(app);
+  appInstallCommand(app);
+  appListCommand(app);
+  appShowCommand(app);
+  appLogsCommand(app);
+  appSetCommand(app);
+  appUpgradeCommand(app);
+  appRemoveCommand(app);
 
   cloneCommand(program);
   caCommand(program);

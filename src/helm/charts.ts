@@ -4,8 +4,8 @@ import { toYaml } from '../formats/yaml.ts';
 import { runHelm } from './run-helm.ts';
 
 export interface RemoteChart {
-  /** An `https://` chart repository, or the `oci://` path above the chart. */
-  repository: string;
+  /** An `https://` chart repository, or the `oci://` path above the chart. Left out if `name` says it all. */
+  repository?: string;
   name: string;
   /** The newest if left out. */
   version?: string;
@@ -24,12 +24,12 @@ export interface ChartRendering {
 /** Returns the path of the packaged chart in `folder`. */
 export function pullChart(chart: RemoteChart, folder: string, signal?: AbortSignal): Promise<string> {
   const { repository, name, version } = chart;
-  const source = repository.startsWith('oci://')
+  const source = repository?.startsWith('oci://')
     ? ['--', `${repository.replace(/\/$/, '')}/${name}`]
-    : [`--repo=${repository}`, '--', name];
+    : [...(repository ? [`--repo=${repository}`] : []), '--', name];
   return produceFile(folder, (scratch) =>
     runHelm({
-      action: `download the chart ${name}${version ? ` ${version}` : ''} from ${repository}`,
+      action: `download the chart ${name}${version ? ` ${version}` : ''}${repository ? ` from ${repository}` : ''}`,
       hint: 'Check the name, the version and your network, or supply the chart from a local folder.',
       args: ['pull', `--destination=${scratch}`, ...(version ? [`--version=${version}`] : []), ...source],
       signal,

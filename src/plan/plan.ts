@@ -34,6 +34,13 @@ export interface GoneWait {
   objects: ObjectRef[];
 }
 
+/** Waits until Longhorn has taken these snapshots. */
+export interface SnapshotWait {
+  type: 'snapshots';
+  title: string;
+  objects: ObjectRef[];
+}
+
 /** A direct write to the cluster, for what git cannot do: to destroy, or to operate. */
 export interface ClusterAction {
   type: 'cluster';
@@ -43,7 +50,7 @@ export interface ClusterAction {
 
 export type ClusterWrite = { apply: Manifest } | { patch: ObjectRef; with: object } | { delete: ObjectRef };
 
-export type Action = CommitAction | ServerAction | UnitWait | GoneWait | ClusterAction;
+export type Action = CommitAction | ServerAction | UnitWait | GoneWait | SnapshotWait | ClusterAction;
 
 /** Runs in order. The actions of a nested list run side by side. Every action is safe to repeat. */
 export type Plan = (Action | Action[])[];

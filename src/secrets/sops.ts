@@ -119,7 +119,7 @@ function decryptInPlace(document: Document, sops: SopsMetadata, dataKey: Uint8Ar
   }
 }
 
-function withTextData({ data, stringData, ...manifest }: SecretManifest): SecretManifest {
+export function withTextData({ data, stringData, ...manifest }: SecretManifest): SecretManifest {
   const entriesOf = (map: unknown): [string, string][] =>
     Object.entries((map ?? {}) as Record<string, string | boolean | null>).map(([key, value]) => [
       key,

@@ -1,4 +1,5 @@
 import { awaitGone } from '../health/await-gone.ts';
+import { awaitSnapshots } from '../health/await-snapshots.ts';
 import { awaitUnit } from '../health/await-unit.ts';
 import { describeRef } from '../kube/kinds.ts';
 import type { Kube } from '../kube/kube.ts';
@@ -37,6 +38,8 @@ async function perform(session: Session, action: Action, context: StepContext): 
     case 'gone':
       await Promise.all(action.objects.map((object) => awaitGone(observer, object, context)));
       return;
+    case 'snapshots':
+      return awaitSnapshots(observer, action.objects, context);
     case 'cluster':
       for (const write of action.writes) {
         await context.effect(describeWrite(write), () =>

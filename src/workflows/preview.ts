@@ -38,6 +38,8 @@ async function previewCommit(
 function masked(file: PlannedFile): Buffer | undefined {
   if (file === null) return undefined;
   if ('content' in file) return file.content;
-  const stringData = Object.fromEntries(Object.keys(file.secret.stringData).map((key) => [key, '(secret)']));
-  return Buffer.from(toYaml({ ...file.secret, stringData }));
+  const { data = {}, ...secret } = file.secret;
+  const keys = Object.keys({ ...(data as object), ...secret.stringData });
+  const stringData = Object.fromEntries(keys.map((key) => [key, '(secret)']));
+  return Buffer.from(toYaml({ ...secret, stringData }));
 }

@@ -9,6 +9,7 @@ const units: Record<string, number> = {
   k: 1e3,
   M: 1e6,
   G: 1e9,
+  T: 1e12,
   Ki: 2 ** 10,
   Mi: 2 ** 20,
   Gi: 2 ** 30,
@@ -29,6 +30,6 @@ export function resourcesOf(own: Resources | undefined, given: Resources | undef
   return resources;
 }
 
-function amountOf(quantity: string): number {
+export function amountOf(quantity: string): number {
   return parseFloat(quantity) * (units[quantity.replace(/^[\d.]+/, '')] ?? 1);
 }

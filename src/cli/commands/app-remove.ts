@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { withEnv, type EnvFlag } from '../app-flags.ts';
+import { withChange, withConfirmName, withExamples, withYes, type ChangeOptions } from '../options.ts';
+import { printOutcome } from '../output.ts';
+import { runJob } from '../run-job.ts';
+
+export function appRemoveCommand(app: Command): void {
+  const command = withEnv(app.command('remove <name>'))
+    .description('stop and remove an app, and keep its volumes and secrets')
+    .option('--delete-data', 'delete those too, for good; also works on an app that was removed earlier');
+  withExamples(
+    command,
+    'pcloud app remove podinfo --env home',
+    'pcloud app remove postgres --env home --delete-data --confirm postgres',
+  );
+  withChange(withConfirmName(withYes(command))).action(
+    async (name: string, flags: ChangeOptions & EnvFlag & { deleteData?: boolean }) => {
+      const { destroyApp, uninstallApp } = await import('../../workflows/apps/remove.ts');
+      const remove = flags.deleteData ? destroyApp : uninstallApp;
+      printOutcome(
+        await runJob(flags, (job) => remove(job, { environment: flags.env, name })),
+        ({ keptData }) => {
+          if (flags.deleteData) return `${name} and its data are gone.`;
+          const state = `${name} is ${flags.wait ? 'removed' : 'out of git'}.`;
+          if (!keptData) return state;
+          return [
+            `${state} Its volumes and secrets stay, and installing the same name finds them.`,
+            `To delete them: pcloud app remove ${name} --env ${flags.env} --delete-data`,
+          ].join('\n');
+        },
+      );
+    },
+  );
+}

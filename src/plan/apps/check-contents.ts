@@ -1,0 +1,49 @@
+import { parseYaml } from '../../formats/yaml.ts';
+import { PcloudError } from '../../model/errors.ts';
+import type { Manifest } from '../../model/objects.ts';
+import { hostsIn } from './contents.ts';
+import type { AppTarget } from './rendering.ts';
+import { valueAt } from './values.ts';
+
+interface Rule {
+  apiGroups: string[];
+  resources: string[];
+}
+
+/** Names, before the push, each object that the environment would refuse or that would lose data. */
+export function checkContents({ templates, context }: AppTarget, app: string, objects: Manifest[]): void {
+  const { rules } = parseYaml(templates.read('platform/tenancy/role.yaml.hbs')) as { rules: Rule[] };
+  const problemOf = (object: Manifest): string | undefined => {
+    const { kind, metadata } = object;
+    if (!rules.some((rule) => covers(rule, object)))
+      return 'an environment cannot hold this kind; it is cluster-wide, or belongs to the platform';
+    if ((metadata.namespace || context.name) !== context.name)
+      return `it is in the namespace ${metadata.namespace}`;
+    if (kind === 'PersistentVolumeClaim' && metadata.annotations?.['helm.sh/hook'])
+      return 'Helm deletes a claim that is a hook, and its data with it';
+    const type = valueAt(object, ['spec', 'type']);
+    if (kind === 'Service' && typeof type === 'string' && type !== 'ClusterIP')
+      return `its type is ${type}, and only ClusterIP needs no address; use an Ingress`;
+    const host = hostsIn([object]).find((name) => !`.${name}`.endsWith(`.${context.domain}`));
+    return host && `its host ${host} is outside ${context.domain}`;
+  };
+  const problems = objects.flatMap((object) => {
+    const problem = problemOf(object);
+    return problem ? [`${object.kind} ${object.metadata.name}: ${problem}`] : [];
+  });
+  if (problems.length === 0) return;
+  throw new PcloudError(
+    'refused',
+    [`${app} does not fit in the environment ${context.name}:`, ...problems].join('\n'),
+    "Nothing was changed. Take these out of the kustomization, or switch them off in the chart's values.",
+  );
+}
+
+function covers({ apiGroups, resources }: Rule, { apiVersion, kind }: Manifest): boolean {
+  const group = String(apiVersion).split('/').slice(0, -1).join();
+  const singular = String(kind).toLowerCase();
+  return (
+    apiGroups.includes(group) &&
+    [`${singular}s`, `${singular}es`].some((plural) => resources.includes(plural))
+  );
+}

@@ -1,0 +1,111 @@
+import { toYaml } from '../../formats/yaml.ts';
+import { PcloudError } from '../../model/errors.ts';
+import { appUnit, environmentRoot, tenantAccount } from '../../model/flux-objects.ts';
+import type { Manifest } from '../../model/objects.ts';
+import { partName } from '../catalog/part-name.ts';
+import { writeRecord } from '../record-files.ts';
+import { hideOriginals, writeSopsRules } from '../repo-basics.ts';
+import { keptSecret } from '../secret-manifests.ts';
+import { manifestsOf, renderKustomization, writeUnit } from '../units.ts';
+import {
+  checkFitsData,
+  checkSameOwner,
+  holdsData,
+  readKeptData,
+  writeKeptData,
+  type KeptData,
+} from './kept-data.ts';
+import { dataFolder, secretValuesKey, writeKeptSecrets } from './kept-secrets.ts';
+import { readApp, type App } from './read-app.ts';
+import { appFolder, appNames, appRecordPath, configPath, writeAppRecord, type AppRecord } from './record.ts';
+import { renderCatalogApp } from './render-catalog-app.ts';
+import { renderChartApp, renderKustomizationApp } from './render-foreign-app.ts';
+import type { AppTarget, Rendering } from './rendering.ts';
+import { entryOf, writeSource } from './source.ts';
+
+export interface PutApp extends App {
+  record: AppRecord;
+  notes?: string;
+}
+
+/** Installs an app or brings it to `app`. For a third party's chart, `chartObjects` is what it renders to. */
+export async function putApp(target: AppTarget, app: App, chartObjects?: Manifest[]): Promise<PutApp> {
+  const { draft, context, templates } = target;
+  const { name, source, values } = app;
+  const isInstalled = (await appNames(draft)).includes(name);
+  if (!isInstalled) await checkFolderIsFree(target, name);
+  const kept = (await holdsData(draft, name)) ? await readKeptData(draft, name) : undefined;
+  const rendering = await renderAnyApp(target, app, kept, chartObjects);
+  if (kept && !isInstalled) checkSameOwner(name, context.name, kept, rendering.data.owner);
+  if (kept) checkFitsData(name, context.name, kept, rendering.data);
+
+  const record = { source: source.origin, images: rendering.images, hosts: rendering.hosts };
+  await writeAppRecord(draft, name, record);
+  await writeSource(draft, name, { ...source, files: { ...source.files, ...rendering.sourceFiles } });
+  const comment = `Your values. After an edit by hand, run \`pcloud app set ${name} --env ${context.name}\`.`;
+  await writeRecord(draft, configPath(name), values.plain, comment);
+
+  const secretValues = keptSecret(
+    { name: partName(name, 'values'), namespace: context.name },
+    { [secretValuesKey]: toYaml(values.secret) },
+  );
+  const hasSecretValues = Object.keys(values.secret).length > 0;
+  await writeKeptSecrets(draft, name, {
+    ...rendering.secrets,
+    ...(hasSecretValues && { values: secretValues }),
+  });
+  await writeKeptData(draft, name, rendering.data);
+
+  await writeUnit(draft, {
+    folder: appFolder(name),
+    fluxObjects: renderKustomization(templates, {
+      ...appUnit(context.name, name),
+      path: `./${manifestsOf(appFolder(name))}`,
+      source: environmentRoot(context.name).name,
+      account: tenantAccount,
+    }),
+    manifests: rendering.manifests,
+    references: [dataReference(name), ...(rendering.sourceFiles ? [sourceReference] : [])],
+  });
+  await hideOriginals(draft);
+  await writeSopsRules(draft, templates);
+  return { ...app, record, notes: rendering.notes };
+}
+
+/** Renders every app again for `target.context`, from its copy in the repo. No version changes. */
+export async function rerenderApps(target: AppTarget): Promise<PutApp[]> {
+  const apps: PutApp[] = [];
+  for (const name of await appNames(target.draft))
+    apps.push(await putApp(target, await readApp(target.draft, name)));
+  return apps;
+}
+
+export const sourceReference = 'source';
+
+export function dataReference(name: string): string {
+  return `../../../${dataFolder(name)}`;
+}
+
+export function renderAnyApp(
+  target: AppTarget,
+  app: App,
+  kept: KeptData | undefined,
+  chartObjects?: Manifest[],
+): Promise<Rendering> {
+  const entry = entryOf(app.source);
+  if (entry) return renderCatalogApp(target, app, entry, kept);
+  return app.source.origin.kind === 'chart'
+    ? renderChartApp(target, app, chartObjects)
+    : renderKustomizationApp(target, app);
+}
+
+async function checkFolderIsFree({ draft }: AppTarget, name: string): Promise<void> {
+  const folder = appFolder(name);
+  if (!(await draft.exists(`${folder}/kustomization.yaml`))) return;
+  if ((await draft.repo.files.readLastKnown(appRecordPath(name))) !== undefined) return;
+  throw new PcloudError(
+    'already-exists',
+    `${folder} in the repo ${draft.repo.name} holds a kustomization of your own`,
+    'Choose another --name.',
+  );
+}

@@ -1,0 +1,84 @@
+import { isList, isPlainMap, own, type PlainMap } from '../../formats/plain-data.ts';
+import { branchesOf, childSchema, type JsonSchema, type ValuePath } from '../../formats/schema.ts';
+import { isValid } from '../../formats/validation.ts';
+import { mergeValues, withDefaults } from '../../formats/values.ts';
+import { schemaOf, type AppSource } from './source.ts';
+
+/** What the user has chosen, without defaults. No path is in both. */
+export interface AppValues {
+  /** Goes to `config.yaml`. */
+  plain: PlainMap;
+  secret: PlainMap;
+}
+
+export const noValues: AppValues = { plain: {}, secret: {} };
+
+// Few charts mark their secrets, and encrypting a value too many costs nothing.
+const secretName =
+  /^(?!existing).*(pass(word|wd|phrase)|secret|token|(api|private|access|secret|encryption)[_-]?key)$/i;
+
+export function allValues({ plain, secret }: AppValues): PlainMap {
+  return mergeValues(plain, secret);
+}
+
+export function isWriteOnly(schema: JsonSchema = {}): boolean {
+  return branchesOf(schema).some((branch) => branch.writeOnly);
+}
+
+/** A list is replaced as a whole, so one that holds a secret is secret as a whole. */
+export function splitValues(source: AppSource, values: PlainMap, marked: ValuePath[] = []): AppValues {
+  const isChart = source.origin.kind === 'chart';
+  const marks = new Set(isChart ? marked.map((path) => JSON.stringify(path)) : []);
+  const looksSecret = (key: unknown, value: unknown): boolean =>
+    isChart && secretName.test(String(key)) && value !== '' && ['string', 'number'].includes(typeof value);
+  const isSecret = (value: unknown, schema: JsonSchema, path: ValuePath): boolean =>
+    isWriteOnly(schema) || marks.has(JSON.stringify(path)) || looksSecret(path.at(-1), value);
+  const holdsSecret = (value: unknown, schema: JsonSchema, path: ValuePath): boolean =>
+    isSecret(value, schema, path) ||
+    (isPlainMap(value) && looksSecret(value.name, value.value)) ||
+    childrenOf(value).some(([key, item]) =>
+      holdsSecret(item, childSchema(schema, key) ?? {}, [...path, key]),
+    );
+
+  function split(map: PlainMap, schema: JsonSchema, path: ValuePath): AppValues {
+    const result: AppValues = { plain: {}, secret: {} };
+    for (const [key, value] of Object.entries(map)) {
+      const [child, at] = [childSchema(schema, key) ?? {}, [...path, key]];
+      if (!holdsSecret(value, child, at)) result.plain[key] = value;
+      else if (!isPlainMap(value) || isSecret(value, child, at) || looksSecret(value.name, value.value))
+        result.secret[key] = value;
+      else {
+        const { plain, secret } = split(value, child, at);
+        if (Object.keys(plain).length > 0) result.plain[key] = plain;
+        result.secret[key] = secret;
+      }
+    }
+    return result;
+  }
+  return split(values, schemaOf(source), []);
+}
+
+/** The paths to everything in `value` that is not a map. */
+export function leafPaths(value: unknown, path: ValuePath = []): ValuePath[] {
+  if (!isPlainMap(value)) return [path];
+  return Object.entries(value).flatMap(([key, item]) => leafPaths(item, [...path, key]));
+}
+
+export function valueAt(value: unknown, path: ValuePath): unknown {
+  return path.reduce((at, step) => childrenOf(at).find(([key]) => key === step)?.[1], value);
+}
+
+export function childrenOf(value: unknown): [string | number, unknown][] {
+  if (isList(value)) return [...value.entries()];
+  return isPlainMap(value) ? Object.entries(value) : [];
+}
+
+/** The secret values of a removed app that still make sense beside the new values. */
+export function stillUsable(source: AppSource, kept: PlainMap, values: PlainMap): PlainMap {
+  const usable = Object.entries(kept).filter(([key, value]) => {
+    const schema = childSchema(schemaOf(source), key);
+    const merged = mergeValues({ [key]: value }, { [key]: own(values, key) })[key];
+    return schema && isValid(withDefaults(merged, schema), schema);
+  });
+  return Object.fromEntries(usable);
+}

@@ -1,0 +1,75 @@
+import { unitPhase } from '../../health/unit-phase.ts';
+import { kinds } from '../../kube/kinds.ts';
+import type { LiveObject } from '../../kube/objects.ts';
+import { appUnit } from '../../model/flux-objects.ts';
+import type { EnvironmentContext } from '../../model/environment-context.ts';
+import type { Phase } from '../../model/objects.ts';
+import { appFolder, appNames, describeOrigin, readableAppRecords, urlOf } from '../../plan/apps/record.ts';
+import { manifestsOf } from '../../plan/units.ts';
+import type { Job } from '../job.ts';
+import { openEnvironment } from '../open-repos.ts';
+import type { Session } from '../session.ts';
+import { openAppSession } from './open-apps.ts';
+
+export interface AppState {
+  phase: Phase;
+  reason?: string;
+}
+
+export interface AppSummary extends AppState {
+  name: string;
+  url?: string;
+  source?: string;
+}
+
+export async function listApps(job: Job, environment: string): Promise<AppSummary[]> {
+  const session = await openAppSession(job, environment);
+  const { draft, context } = await openEnvironment(session, environment);
+  const [names, records] = await Promise.all([appNames(draft), readableAppRecords(draft)]);
+  const installed = names.map(async (name): Promise<AppSummary> => {
+    const record = records.get(name);
+    if (!record) return { name, phase: 'Unavailable', reason: 'its app.yaml cannot be read' };
+    return {
+      name,
+      ...(await stateOf(session, context, name)),
+      url: urlOf(record),
+      source: describeOrigin(record.source),
+    };
+  });
+  const leaving = (await namesInCluster(session, environment))
+    .filter((name) => !names.includes(name))
+    .map((name): AppSummary => ({
+      name,
+      phase: 'Draining',
+      reason: 'it has left git, and Flux is removing it',
+    }));
+  return [...(await Promise.all(installed)), ...leaving];
+}
+
+export async function stateOf(
+  session: Session,
+  context: EnvironmentContext,
+  name: string,
+): Promise<AppState> {
+  if (context.suspended) return { phase: 'Unavailable', reason: 'the environment is suspended' };
+  return unitPhase(session.observer, appUnit(context.name, name));
+}
+
+/** A release can outlast its unit while Helm uninstalls it. */
+async function namesInCluster({ observer }: Session, environment: string): Promise<string[]> {
+  const [units, releases] = await Promise.all([
+    observer.list<LiveObject<{ path?: string }>>(kinds.Kustomization, environment),
+    observer.list(kinds.HelmRelease, environment),
+  ]);
+  const prefix = appUnit(environment, '').name;
+  const fromUnits = units
+    .map(({ metadata, spec }) => ({ name: metadata.name.slice(prefix.length), path: spec.path }))
+    .filter(({ name, path }) => path === `./${manifestsOf(appFolder(name))}`);
+  const fromReleases = releases
+    .map(({ metadata }) => metadata)
+    .filter(
+      ({ name, labels, deletionTimestamp }) =>
+        deletionTimestamp && labels?.['kustomize.toolkit.fluxcd.io/name'] === prefix + name,
+    );
+  return [...new Set([...fromUnits, ...fromReleases].map(({ name }) => name))];
+}

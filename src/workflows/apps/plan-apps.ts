@@ -1,0 +1,160 @@
+import { isDeepStrictEqual } from 'node:util';
+import { own } from '../../formats/plain-data.ts';
+import { ifAllowed } from '../../health/reader.ts';
+import { kinds } from '../../kube/kinds.ts';
+import { refOf } from '../../kube/objects.ts';
+import { PcloudError } from '../../model/errors.ts';
+import { checkName } from '../../model/names.ts';
+import { grantAddress, portsOf, releaseAddress } from '../../plan/apps/addresses.ts';
+import { checkNeighbours, checkNotReserved } from '../../plan/apps/neighbours.ts';
+import { putApp, type PutApp } from '../../plan/apps/put-app.ts';
+import { findApp, type App } from '../../plan/apps/read-app.ts';
+import { changesVersion } from '../../plan/apps/record.ts';
+import { removeApp } from '../../plan/apps/remove-app.ts';
+import { awaitApps } from '../../plan/apps/waits.ts';
+import { awaitEnvironmentRoot, awaitEnvironmentUnit } from '../../plan/environments/unit.ts';
+import type { GoneWait, Plan } from '../../plan/plan.ts';
+import type { Planned } from '../carry-out.ts';
+import { readClusterFacts } from '../cluster-facts.ts';
+import type { Session } from '../session.ts';
+import { belongsTo, fluxObjectsOf, podsOf } from './live-objects.ts';
+import type { OpenApps } from './open-apps.ts';
+import { snapshotApps } from './snapshots.ts';
+
+export interface AppChanges {
+  put?: App[];
+  remove?: string[];
+}
+
+/** What a caller with commits of its own puts around them. */
+export interface StagedApps extends Omit<Planned<PutApp[]>, 'plan'> {
+  /** Goes before the commit to the environment's repo. */
+  before: Plan;
+  /** Goes after it. */
+  after: Plan;
+  /** Whether the platform's draft gives or takes addresses. A grant must be live before its app is. */
+  addresses?: 'granted' | 'released';
+}
+
+/** Brings apps to a state, in at most one commit to each repo. */
+export async function planApps(
+  session: Session,
+  apps: OpenApps,
+  changes: AppChanges,
+  message: string,
+): Promise<Planned<PutApp[]>> {
+  const { before, after, addresses, ...planned } = await stageApps(session, apps, changes);
+  const { context, draft } = apps;
+  const addressPlan = (verb: string): Plan => [
+    ...apps.platform.draft.commit(`${verb} an address in ${context.name}\n\nFor: ${message}`),
+    awaitEnvironmentUnit(apps.platform, context.name),
+  ];
+  const plan = [
+    ...(addresses === 'granted' ? addressPlan('Grant') : []),
+    ...before,
+    ...draft.commit(message),
+    ...after,
+    ...(addresses === 'released' ? addressPlan('Release') : []),
+  ];
+  return { ...planned, plan };
+}
+
+/** Checks the changes and writes them into the drafts. The commits are left to the caller. */
+export async function stageApps(
+  session: Session,
+  apps: OpenApps,
+  { put = [], remove = [] }: AppChanges,
+): Promise<StagedApps> {
+  const { draft, context } = apps;
+  const result: PutApp[] = [];
+  const [added, upgraded, unaddressed]: [string[], string[], string[]] = [[], [], [...remove]];
+  let granted = false;
+  for (const name of remove) await removeApp(draft, name);
+  for (const app of put) {
+    const present = await findApp(draft, app.name);
+    if (!present) await checkNewName(session, context.name, app.name);
+    if (portsOf(app).length === 0) unaddressed.push(app.name);
+    else if (await ensureAddress(session, apps, app, present)) granted = true;
+    const isChart = app.source.origin.kind === 'chart';
+    const objects = isChart
+      ? await (await import('./chart-objects.ts')).chartObjects(session, apps, app)
+      : undefined;
+    const done = await putApp(apps, app, objects);
+    if (!present) added.push(app.name);
+    // Kept data may have been written by any version.
+    if (!present || changesVersion(present.record, done.record)) upgraded.push(app.name);
+    result.push(done);
+  }
+  await checkNeighbours(draft, result);
+  const released = unaddressed.filter((name) => own(context.addresses, name));
+  for (const name of released) await releaseAddress(apps.platform, context.name, name);
+
+  const [snapshots, earlier, leaving] = await Promise.all([
+    snapshotApps(session, apps, upgraded),
+    awaitRemoved(session, context.name, added),
+    awaitRemoved(session, context.name, remove),
+  ]);
+  // Flux would take a release that is still being deleted for the new one.
+  const makeWay = earlier.length > 0 ? [awaitEnvironmentRoot(context.name, context.repo), earlier] : [];
+  return {
+    result,
+    // An install over kept data needs no consent: finding that data again is its purpose.
+    confirmation: upgraded.length > added.length ? snapshots.confirmation : undefined,
+    before: [...makeWay, ...snapshots.plan],
+    after: [
+      ...awaitApps(
+        context,
+        put.map(({ name }) => name),
+      ),
+      leaving,
+    ],
+    addresses: granted ? 'granted' : released.length > 0 ? 'released' : undefined,
+  };
+}
+
+/** Waits for what these apps have in the cluster now, data aside, to go. */
+export async function awaitRemoved(
+  { observer }: Session,
+  environment: string,
+  names: string[],
+): Promise<GoneWait[]> {
+  const waits = names.map(async (name): Promise<GoneWait> => {
+    const app = { environment, name };
+    const [flux, pods] = await Promise.all([fluxObjectsOf(observer, app), podsOf(observer, app)]);
+    // A pod with no Flux object left, and not on its way out, was not ours to stop.
+    const going = pods.filter(({ metadata }) => flux.length > 0 || metadata.deletionTimestamp);
+    return { type: 'gone', title: `Stop ${name}`, objects: [...flux, ...going].map(refOf) };
+  });
+  return (await Promise.all(waits)).filter(({ objects }) => objects.length > 0);
+}
+
+/** Says whether it wrote a grant. An app whose ports stay as they are needs nothing of the platform repo. */
+async function ensureAddress(session: Session, apps: OpenApps, app: App, present?: App): Promise<boolean> {
+  const { context } = apps;
+  const ports = portsOf(app);
+  if (own(context.addresses, app.name) && present && isDeepStrictEqual(portsOf(present), ports)) return false;
+  const { serviceAddresses, nodeAddresses } = await readClusterFacts(session.kube);
+  const inUse = [...serviceAddresses.keys(), ...nodeAddresses.keys()];
+  context.addresses[app.name] = await grantAddress(
+    apps.platform,
+    context.name,
+    { app: app.name, ports },
+    inUse,
+  );
+  return true;
+}
+
+async function checkNewName({ kube, observer }: Session, environment: string, name: string): Promise<void> {
+  checkName('app', name);
+  const [namespace, release] = await Promise.all([
+    ifAllowed(kube.get({ ...kinds.Namespace, name: environment })),
+    observer.get({ ...kinds.HelmRelease, namespace: environment, name }),
+  ]);
+  checkNotReserved(name, namespace?.metadata.annotations?.['pcloud/reserved-prefixes']);
+  if (!release || belongsTo({ environment, name }, release)) return;
+  throw new PcloudError(
+    'already-exists',
+    `the environment ${environment} has a HelmRelease "${name}" that pcloud did not make`,
+    'Choose another --name.',
+  );
+}
