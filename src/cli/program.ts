@@ -11,6 +11,9 @@ import { appUpgradeCommand } from './commands/app-upgrade.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
+import { envAccessAddCommand } from './commands/env-access-add.ts';
+import { envAccessListCommand } from './commands/env-access-list.ts';
+import { envAccessRemoveCommand } from './commands/env-access-remove.ts';
 import { envCreateCommand } from './commands/env-create.ts';
 import { envListCommand } from './commands/env-list.ts';
 import { envRegistryCommand } from './commands/env-registry.ts';
@@ -38,6 +41,11 @@ export async function runProgram(argv: string[]): Promise<number> {
   envCreateCommand(env);
   envListCommand(env);
   envRegistryCommand(env);
+
+  const access = env.command('access').description('give colleagues and CI jobs single environments');
+  envAccessAddCommand(access);
+  envAccessListCommand(access);
+  envAccessRemoveCommand(access);
 
   const app = program.command('app').description("manage an environment's apps");
   appCatalogCommand(app);

@@ -7,6 +7,8 @@ export type ServerEffect =
   | { type: 'user'; user: string; publicKeys: string[] }
   | { type: 'grant'; repo: string; user: string; access: RepoAccess }
   | { type: 'no-grant'; repo: string; user: string }
+  /** Nobody but these users holds a grant. */
+  | { type: 'only-grants'; repo: string; users: string[] }
   | { type: 'no-user'; user: string }
   | { type: 'no-repo'; repo: string };
 

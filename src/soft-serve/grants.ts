@@ -27,6 +27,22 @@ export async function removeGrant(connection: SshConnection, repo: string, user:
   confirm(!(await hasGrant(connection, repo, user)), `end the access of ${user} to ${repo}`);
 }
 
+export async function removeOtherGrants(
+  connection: SshConnection,
+  repo: string,
+  kept: string[],
+): Promise<void> {
+  const others = async (): Promise<string[]> =>
+    (await holdersOf(connection, repo)).filter((user) => !kept.includes(user));
+  for (const user of await others())
+    await ask(connection, ['repo', 'collab', 'remove', repo, user], 'missing');
+  confirm((await others()).length === 0, `end the other grants of ${repo}`);
+}
+
+async function holdersOf(connection: SshConnection, repo: string): Promise<string[]> {
+  return (await ask(connection, ['repo', 'collab', 'list', repo])).lines;
+}
+
 async function hasGrant(connection: SshConnection, repo: string, user: string): Promise<boolean> {
-  return (await ask(connection, ['repo', 'collab', 'list', repo])).lines.includes(user);
+  return (await holdersOf(connection, repo)).includes(user);
 }

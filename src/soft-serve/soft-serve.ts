@@ -2,7 +2,7 @@ import { PcloudError } from '../model/errors.ts';
 import type { ServerEffect } from '../model/git-server.ts';
 import type { SshConnection } from '../ssh/connection.ts';
 import { ask } from './command.ts';
-import { ensureGrant, removeGrant } from './grants.ts';
+import { ensureGrant, removeGrant, removeOtherGrants } from './grants.ts';
 import { Queue } from './queue.ts';
 import { ensurePrivateRepo, removeRepo } from './repos.ts';
 import { withRetries } from './retry.ts';
@@ -51,6 +51,8 @@ function converge(connection: SshConnection, effect: ServerEffect): Promise<void
       return ensureGrant(connection, effect.repo, effect.user, effect.access);
     case 'no-grant':
       return removeGrant(connection, effect.repo, effect.user);
+    case 'only-grants':
+      return removeOtherGrants(connection, effect.repo, effect.users);
     case 'no-user':
       return removeUser(connection, effect.user);
     case 'no-repo':
