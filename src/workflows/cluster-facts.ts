@@ -42,7 +42,7 @@ export async function readClusterFacts(
 }
 
 /** The taints that Kubernetes sets by itself, for a node that is down or cordoned, pass. */
-function takesPods({ spec }: Node): boolean {
+export function takesPods({ spec }: Node): boolean {
   const lasting = spec.taints?.filter(({ key }) => !key.startsWith('node.kubernetes.io/')) ?? [];
   return lasting.every(({ effect }) => effect === 'PreferNoSchedule');
 }

@@ -23,6 +23,7 @@ import type { Step, StepContext } from '../../steps/step.ts';
 import { carryOutInStep } from '../carry-out.ts';
 import { writeMarker } from '../cluster-marker.ts';
 import { fetchIfPresent, platformView } from '../open-repos.ts';
+import { startEarlyPulls } from './early-pulls.ts';
 import type { Installation } from './prepare.ts';
 
 // The job's own deadline ends Helm; this only keeps Helm from giving up first.
@@ -40,6 +41,11 @@ export function installSteps(installation: Installation): Step[] {
       await effect('save the keys', installation.saveKeys);
       await effect('mark the cluster', () => writeMarker(kube, session.marker));
     },
+  };
+  const pulls: Step = {
+    title: 'Start pulling images',
+    needs: [keys],
+    run: (context) => startEarlyPulls(installation, context),
   };
   const loadBalancer: Step = {
     title: 'Install MetalLB',
@@ -101,6 +107,7 @@ export function installSteps(installation: Installation): Step[] {
   };
   return [
     keys,
+    pulls,
     ...(metallb.wanted(settings) ? [loadBalancer] : []),
     ...(longhorn.wanted(settings) ? [storage] : []),
     flux,
