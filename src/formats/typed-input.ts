@@ -5,6 +5,8 @@ import { isValid } from './validation.ts';
 import { formatPath } from './value-path.ts';
 
 const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+/** However these are escaped, kustomize refuses them, or turns U+0085 into a space. */
+const UNBUILDABLE = /[\x7f-\x9f\ufffe\uffff\p{Cs}]/u;
 
 /** Where each value was written, by the JSON of its path. */
 export type Places = Map<string, string>;
@@ -25,6 +27,10 @@ export function typedValue(input: Input, schema: JsonSchema, path: ValuePath, pl
   }
   const { text, guess } = input;
   if (guess === null) return null;
+  if (UNBUILDABLE.test(text)) {
+    const cause = `${formatPath(path)} holds an invisible control character that kustomize cannot carry`;
+    throw invalidAt(input.place, cause, 'Type the value again instead of pasting it.');
+  }
   if (types.length === 0) return isExact(guess) ? guess : text;
   const readings = readingsOf(text, guess, types);
   if (readings.length > 1) return readings.find((reading) => isValid(reading, schema)) ?? readings[0];
