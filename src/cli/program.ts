@@ -15,9 +15,17 @@ import { envAccessAddCommand } from './commands/env-access-add.ts';
 import { envAccessListCommand } from './commands/env-access-list.ts';
 import { envAccessRemoveCommand } from './commands/env-access-remove.ts';
 import { envCreateCommand } from './commands/env-create.ts';
+import { envDeleteCommand } from './commands/env-delete.ts';
 import { envListCommand } from './commands/env-list.ts';
 import { envRegistryCommand } from './commands/env-registry.ts';
+import { envResumeCommand } from './commands/env-resume.ts';
+import { envSetCommand } from './commands/env-set.ts';
+import { envShowCommand } from './commands/env-show.ts';
+import { envSuspendCommand } from './commands/env-suspend.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
+import { volumeAttachCommand } from './commands/volume-attach.ts';
+import { volumeDeleteCommand } from './commands/volume-delete.ts';
+import { volumeListCommand } from './commands/volume-list.ts';
 import { reportFailure } from './failure.ts';
 
 const exitCodes = `
@@ -40,6 +48,11 @@ export async function runProgram(argv: string[]): Promise<number> {
   const env = program.command('env').description('manage environments, each a tenant with its own repo');
   envCreateCommand(env);
   envListCommand(env);
+  envShowCommand(env);
+  envSetCommand(env);
+  envSuspendCommand(env);
+  envResumeCommand(env);
+  envDeleteCommand(env);
   envRegistryCommand(env);
 
   const access = env.command('access').description('give colleagues and CI jobs single environments');
@@ -56,6 +69,11 @@ export async function runProgram(argv: string[]): Promise<number> {
   appSetCommand(app);
   appUpgradeCommand(app);
   appRemoveCommand(app);
+
+  const volume = program.command('volume').description('find, move and delete volumes');
+  volumeListCommand(volume);
+  volumeAttachCommand(volume);
+  volumeDeleteCommand(volume);
 
   cloneCommand(program);
   caCommand(program);

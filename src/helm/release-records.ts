@@ -27,6 +27,7 @@ interface StoredRelease {
   info: { status: string; description?: string };
   chart: { metadata: { name: string; version: string } };
   config?: Record<string, unknown>;
+  hooks?: { events?: string[] }[];
 }
 
 /** The Helm of a pcloud that was killed a moment ago needs this long at most to record its own end. */
@@ -59,6 +60,14 @@ export async function recoverRelease(kube: Kube, release: ReleaseName): Promise<
   if (isPending(record) || isCancelledInstall) await kube.delete(refOf(record), { uid: record.metadata.uid });
 }
 
+/** Whether uninstalling some release of the namespace would run a hook. */
+export async function hasUninstallHooks(kube: Kube, namespace: string): Promise<boolean> {
+  const labelSelector = 'owner=helm,status!=superseded';
+  const records = await kube.list<ReleaseRecord>(kinds.Secret, { namespace, labelSelector });
+  const events = records.flatMap((record) => decode(record).hooks ?? []).flatMap((hook) => hook.events ?? []);
+  return events.some((event) => event.endsWith('-delete'));
+}
+
 function recordsOf({ name, namespace }: ReleaseName): Selection {
   return { namespace, labelSelector: `owner=helm,name=${name}` };
 }
@@ -72,10 +81,14 @@ function isPending(record?: ReleaseRecord): boolean {
   return record?.metadata.labels?.status?.startsWith('pending-') ?? false;
 }
 
-function stateOf(record: ReleaseRecord): ReleaseState {
+function decode(record: ReleaseRecord): StoredRelease {
   // Base64 twice: once by Helm, once by the Secret.
   const zipped = Buffer.from(Buffer.from(record.data.release, 'base64').toString(), 'base64');
-  const { version, info, chart, config } = JSON.parse(gunzipSync(zipped).toString()) as StoredRelease;
+  return JSON.parse(gunzipSync(zipped).toString()) as StoredRelease;
+}
+
+function stateOf(record: ReleaseRecord): ReleaseState {
+  const { version, info, chart, config } = decode(record);
   return {
     status: info.status,
     description: info.description ?? '',

@@ -41,7 +41,11 @@ export function checkName(what: string, name: string): void {
 
 export function checkEnvironmentName(name: string): void {
   checkName('environment', name);
-  if (platformNamespaces.has(name) || name.startsWith('kube-')) throw reserved('environment', name);
+  if (isPlatformNamespace(name)) throw reserved('environment', name);
+}
+
+export function isPlatformNamespace(name: string): boolean {
+  return platformNamespaces.has(name) || name.startsWith('kube-');
 }
 
 function reserved(what: string, name: string): PcloudError {

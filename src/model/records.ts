@@ -1,6 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { closedObject, dnsText, nameText, quantityText } from './schema-parts.ts';
 import { settingsSchema, type Settings } from './settings.ts';
+import { shareSchema } from './shares.ts';
 
 /** The version of the layout of the repos. A newer one is refused before any write. */
 export const formatVersion = 1;
@@ -75,7 +76,16 @@ export const environmentRecordSchema = closedObject({
   name: nameText('Name of the environment.'),
   ...environmentSettingsSchema.properties,
   suspended: Type.Optional(Type.Boolean()),
+  uninstalling: Type.Optional(
+    Type.Boolean({ description: 'Suspended, but uninstall hooks may still start pods.' }),
+  ),
+  deletion: Type.Optional(
+    Type.Union([Type.Literal('keep-data'), Type.Literal('delete-data')], {
+      description: '`pcloud env delete` has begun and not finished.',
+    }),
+  ),
   addresses: Type.Optional(Type.Array(addressGrantSchema)),
+  shares: Type.Optional(Type.Array(shareSchema)),
 });
 
 /** `environments/<name>/environment.yaml` */

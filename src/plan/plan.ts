@@ -41,6 +41,14 @@ export interface SnapshotWait {
   objects: ObjectRef[];
 }
 
+/** Waits until an environment has no uninstall under way, runs nothing, or has no namespace any more. */
+export interface StoppedWait {
+  type: 'stopped';
+  title: string;
+  environment: string;
+  depth: 'releases' | 'pods' | 'namespace';
+}
+
 /** A direct write to the cluster, for what git cannot do: to destroy, or to operate. */
 export interface ClusterAction {
   type: 'cluster';
@@ -50,7 +58,8 @@ export interface ClusterAction {
 
 export type ClusterWrite = { apply: Manifest } | { patch: ObjectRef; with: object } | { delete: ObjectRef };
 
-export type Action = CommitAction | ServerAction | UnitWait | GoneWait | SnapshotWait | ClusterAction;
+export type Action =
+  CommitAction | ServerAction | UnitWait | GoneWait | SnapshotWait | StoppedWait | ClusterAction;
 
 /** Runs in order. The actions of a nested list run side by side. Every action is safe to repeat. */
 export type Plan = (Action | Action[])[];

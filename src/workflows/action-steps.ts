@@ -1,5 +1,6 @@
 import { awaitGone } from '../health/await-gone.ts';
 import { awaitSnapshots } from '../health/await-snapshots.ts';
+import { awaitStopped } from '../health/teardown.ts';
 import { awaitUnit } from '../health/await-unit.ts';
 import { describeRef } from '../kube/kinds.ts';
 import type { Kube } from '../kube/kube.ts';
@@ -40,6 +41,8 @@ async function perform(session: Session, action: Action, context: StepContext): 
       return;
     case 'snapshots':
       return awaitSnapshots(observer, action.objects, context);
+    case 'stopped':
+      return awaitStopped(observer, { ...context, ...action });
     case 'cluster':
       for (const write of action.writes) {
         await context.effect(describeWrite(write), () =>

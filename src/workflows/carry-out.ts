@@ -96,7 +96,7 @@ function stepsOf(session: Session, plan: Plan, onChange: () => void): Step[] {
 
 /** A wait that comes before a change stays, since the change depends on it. */
 function withoutLastWaits(plan: Plan): { kept: Plan; skipped: UnitWait[] } {
-  const isWait = (action: Action): boolean => action.type === 'wait' || action.type === 'gone';
+  const isWait = (action: Action): boolean => ['wait', 'gone', 'stopped'].includes(action.type);
   const stages = plan.map((stage) => [stage].flat());
   const last = stages.findLastIndex((stage) => !stage.every(isWait));
   const tail = stages.slice(Math.max(last, 0)).flat();

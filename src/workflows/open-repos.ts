@@ -5,7 +5,7 @@ import { environmentRepo } from '../model/names.ts';
 import type { RepoFiles } from '../model/repo-files.ts';
 import { BrokenFileError, Draft } from '../plan/draft.ts';
 import { environmentSecretPath } from '../plan/environments/create.ts';
-import { contextOf, readEnvironment } from '../plan/environments/records.ts';
+import { contextOf, readEnvironment, refuseIfDeleting } from '../plan/environments/records.ts';
 import { readPlatform, type Platform, type PlatformView } from '../plan/platform/state.ts';
 import { ageIdentities, ageKeyFile } from '../plan/secret-manifests.ts';
 import { recipientOf } from '../secrets/age.ts';
@@ -53,7 +53,9 @@ export async function openEnvironment(session: Session, name: string): Promise<O
   if (session.colleague) return openAsColleague(session, session.colleague.context, name);
   const repo = environmentRepo(session.marker.repo, name);
   const [platform, files] = await Promise.all([openPlatform(session), fetchIfPresent(session, repo)]);
-  const context = contextOf(platform.cluster, await readEnvironment(platform, name));
+  const record = await readEnvironment(platform, name);
+  refuseIfDeleting(record);
+  const context = contextOf(platform.cluster, record);
   if (files.head === undefined) {
     throw new PcloudError(
       'not-found',
@@ -68,6 +70,11 @@ export async function openEnvironment(session: Session, name: string): Promise<O
     ageIdentity: identities[0]!,
     draft: await environmentDraft(repo, files, identities),
   };
+}
+
+export async function openAsOperator(session: Session, name: string): Promise<Required<OpenEnvironment>> {
+  const environment = await openEnvironment(session, name);
+  return { ...environment, platform: requirePlatform(environment, 'change an environment') };
 }
 
 async function openAsColleague(

@@ -11,7 +11,7 @@ export function envListCommand(env: Command): void {
     await printList(
       flags.output,
       await runJob(flags, listEnvironments),
-      ['name', 'phase', 'domain', 'reason'],
+      ['name', 'phase', 'domain', 'owner', 'reason'],
       whenEmpty,
     );
   });

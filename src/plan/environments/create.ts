@@ -4,14 +4,16 @@ import type { SshKeyPair } from '../../model/git-server.ts';
 import { gitUser } from '../../model/names.ts';
 import type { SecretManifest } from '../../model/objects.ts';
 import type { EnvironmentRecord, EnvironmentSettings, GitUser } from '../../model/records.ts';
-import { inFile, type Draft } from '../draft.ts';
+import type { Draft } from '../draft.ts';
 import { userEffects, withUser } from '../git-users.ts';
 import type { Plan } from '../plan.ts';
 import { writeAccess, type Platform } from '../platform/state.ts';
 import { listIn } from '../resource-lists.ts';
 import { ageKeyFile, ageSecret, deployKeyFile, deployKeySecret } from '../secret-manifests.ts';
+import { shareLoginFile } from '../shares/objects.ts';
 import { manifestsOf } from '../units.ts';
-import { environmentFolder, findEnvironment } from './records.ts';
+import { formerRecord, formerSecret } from './former.ts';
+import { environmentFolder, findEnvironment, refuseIfDeleting } from './records.ts';
 import {
   awaitEnvironmentRoot,
   awaitEnvironmentUnit,
@@ -44,7 +46,8 @@ export async function planEnvironmentCreation(
   const repo = ownRepo.repo.name;
   const present = await findEnvironment(platform, name);
   if (present) checkSameWish(present, wanted);
-  const user = await addEnvironment(platform, ownRepo, present ?? wanted, keys);
+  const former = !present && hasOutlived(ownRepo) ? await formerRecord(platform, name) : undefined;
+  const user = await addEnvironment(platform, ownRepo, present ?? { ...former, ...wanted }, keys);
   return [
     { type: 'server', title: `Create the repo ${repo}`, effects: [{ type: 'private-repo', repo }] },
     [
@@ -72,8 +75,16 @@ export async function addEnvironment(
   const { name } = record;
   const secrets: Record<string, SecretManifest> = {};
   if (!(await draft.exists(environmentSecretPath(name, ageKeyFile)))) {
-    secrets[ageKeyFile] =
-      (await formerAgeSecret(platform, ownRepo, name)) ?? ageSecret(name, [keys.ageIdentity]);
+    // A repo that outlived its environment holds secrets that only the old key opens.
+    const former =
+      hasOutlived(ownRepo) && (await formerSecret(platform, environmentSecretPath(name, ageKeyFile)));
+    secrets[ageKeyFile] = former || ageSecret(name, [keys.ageIdentity]);
+  }
+  for (const share of record.shares?.filter(({ username }) => username) ?? []) {
+    const file = shareLoginFile(share.name);
+    const path = environmentSecretPath(name, file);
+    const login = !(await draft.exists(path)) && (await formerSecret(platform, path));
+    if (login) secrets[file] = login;
   }
   let user = access.users.find((candidate) => candidate.name === deployUserName(platform, name));
   if (!user || !(await draft.exists(environmentSecretPath(name, deployKeyFile)))) {
@@ -91,23 +102,14 @@ export async function addEnvironment(
   return user;
 }
 
-/** A repo that outlived its environment holds secrets that only the old key opens. */
-async function formerAgeSecret(
-  { draft }: Platform,
-  ownRepo: Draft,
-  name: string,
-): Promise<SecretManifest | undefined> {
-  if (ownRepo.repo.files.head === undefined) return undefined;
-  const path = environmentSecretPath(name, ageKeyFile);
-  const former = await draft.repo.files.readLastKnown(path);
-  return (
-    former && (await inFile(draft.repo.name, path, () => draft.repo.openSecret(former.toString()))).secret
-  );
+function hasOutlived(ownRepo: Draft): boolean {
+  return ownRepo.repo.files.head !== undefined;
 }
 
 function checkSameWish(present: EnvironmentRecord, wanted: { name: string } & EnvironmentSettings): void {
+  refuseIfDeleting(present);
   const different = (['domain', 'owner', 'quota'] as const).filter(
-    (key) => !isDeepStrictEqual(present[key], wanted[key]),
+    (key) => wanted[key] !== undefined && !isDeepStrictEqual(present[key], wanted[key]),
   );
   if (different.length === 0) return;
   throw new PcloudError(

@@ -29,9 +29,26 @@ export async function findEnvironment(
 
 export async function readEnvironment(platform: Platform, name: string): Promise<EnvironmentRecord> {
   const record = await findEnvironment(platform, name);
-  if (record) return record;
-  const known = await environmentNames(platform);
+  if (!record) throw await noSuchEnvironment(platform, name);
+  return record;
+}
+
+export function refuseIfDeleting({ name, deletion }: EnvironmentRecord): void {
+  if (!deletion) return;
   throw new PcloudError(
+    'refused',
+    `the environment "${name}" is being deleted`,
+    `Finish that with \`${deleteCommand(name, deletion)}\`. \`pcloud env show ${name}\` says what holds it up.`,
+  );
+}
+
+export function deleteCommand(name: string, deletion: EnvironmentRecord['deletion']): string {
+  return `pcloud env delete ${name}${deletion === 'delete-data' ? ' --delete-data' : ''}`;
+}
+
+export async function noSuchEnvironment(platform: Platform, name: string): Promise<PcloudError> {
+  const known = await environmentNames(platform);
+  return new PcloudError(
     'not-found',
     `there is no environment "${name}"${known.length > 0 ? `; the cluster has ${known.join(', ')}` : ''}`,
     `Create it with \`pcloud env create ${name}\`.`,
@@ -47,8 +64,8 @@ export async function environmentNames({ draft }: Platform): Promise<string[]> {
 /** Leaves out one whose record is broken, so that it holds back no other environment. */
 export async function readableEnvironments(platform: Platform): Promise<EnvironmentRecord[]> {
   const names = await environmentNames(platform);
-  const results = await Promise.allSettled(names.map((name) => readEnvironment(platform, name)));
-  return results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+  const results = await Promise.allSettled(names.map((name) => findEnvironment(platform, name)));
+  return results.flatMap((result) => (result.status === 'fulfilled' ? (result.value ?? []) : []));
 }
 
 export function domainOf(cluster: ClusterRecord, record: EnvironmentRecord): string {

@@ -5,9 +5,10 @@ import type { SecretManifest } from '../../model/objects.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
 import { accessTemplateData } from '../access/members.ts';
 import type { UnitWait } from '../plan.ts';
-import { traefik } from '../platform/components.ts';
+import { storageClassOf, traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
 import { writeRecord } from '../record-files.ts';
+import { shareData } from '../shares/objects.ts';
 import { renderFolder } from '../templates.ts';
 import { manifestsOf, renderKustomization, renderSource, writeUnit } from '../units.ts';
 import { domainOf, environmentFolder, environmentRecordPath, readableEnvironments } from './records.ts';
@@ -22,7 +23,7 @@ export async function writeEnvironment(
   secrets?: Record<string, SecretManifest>,
 ): Promise<void> {
   const others = (await readableEnvironments(platform)).filter(({ name }) => name !== record.name);
-  checkDomainIsOwn(platform, record, others);
+  if (!record.deletion) checkDomainIsOwn(platform, record, others);
   await writeRecord(
     platform.draft,
     environmentRecordPath(record.name),
@@ -30,9 +31,22 @@ export async function writeEnvironment(
     'Change it with `pcloud env set`.',
   );
   await writeEnvironmentUnit(platform, record, others, secrets);
-  for (const other of others.filter(({ name }) => record.name.startsWith(`${name}-`))) {
-    await writeEnvironmentUnit(platform, other, [...others, record]);
+  await updateReservedPrefixes(platform, record.name, [...others, record]);
+}
+
+/** Rewrites the units that hold a prefix free for the environment `name`, which has come or gone. */
+export async function updateReservedPrefixes(
+  platform: Platform,
+  name: string,
+  all: EnvironmentRecord[],
+): Promise<void> {
+  for (const other of all.filter((candidate) => name.startsWith(`${candidate.name}-`))) {
+    await writeEnvironmentUnit(platform, other, all);
   }
+}
+
+export function hasUnit({ draft }: Platform, name: string): Promise<boolean> {
+  return draft.exists(`${environmentFolder(name)}/unit.yaml`);
 }
 
 /** Until Flux has applied an environment's unit. A change to `unit.yaml` needs `awaitPlatformRoot` first. */
@@ -57,14 +71,17 @@ export function awaitEnvironmentRoot(name: string, repo: string): UnitWait {
 }
 
 async function writeEnvironmentUnit(
-  { draft, cluster, access, templates }: Platform,
+  platform: Platform,
   record: EnvironmentRecord,
   others: EnvironmentRecord[],
   secrets?: Record<string, SecretManifest>,
 ): Promise<void> {
+  const { draft, cluster, access, templates } = platform;
   const { name } = record;
   const { repo, branch, existing } = cluster.settings;
   const folder = environmentFolder(name);
+  // A deletion that has removed the unit is not undone by a change to something else.
+  if (record.deletion && !(await hasUnit(platform, name))) return;
   const [unit, root] = [environmentUnit(name), environmentRoot(name)];
   const fluxObjects = [
     renderSource(templates, { ...unit, repo, branch }),
@@ -79,7 +96,7 @@ async function writeEnvironmentUnit(
     renderSource(templates, { ...root, repo: environmentRepo(repo, name), branch }),
     renderKustomization(templates, {
       ...root,
-      path: record.suspended ? `./${suspendedFolder}` : './',
+      path: record.suspended || record.deletion ? `./${suspendedFolder}` : './',
       source: root.name,
       account: tenantAccount,
       orphan: true,
@@ -94,6 +111,7 @@ async function writeEnvironmentUnit(
     ingressNamespace: existing?.ingressNamespace ?? traefik.namespace,
     limits: limitsOf(record),
     ...accessTemplateData({ cluster, access }, record),
+    shares: (record.shares ?? []).map((share) => shareData(name, share, storageClassOf(cluster.settings))),
   });
   await writeUnit(draft, {
     folder,
@@ -109,12 +127,14 @@ function reservedPrefixes(name: string, others: EnvironmentRecord[]): string[] {
   return longer.map((other) => `${other.name.slice(name.length + 1)}-`).sort();
 }
 
-function limitsOf({ quota = {}, suspended }: EnvironmentRecord): Record<string, string> | undefined {
+function limitsOf(record: EnvironmentRecord): Record<string, string> | undefined {
+  const { quota = {}, suspended, uninstalling, deletion } = record;
+  const allowsNoPod = suspended && !uninstalling && !deletion;
   const limits = Object.entries({
     'requests.cpu': quota.cpu,
     'requests.memory': quota.memory,
     'requests.storage': quota.storage,
-    pods: suspended ? '0' : quota.pods?.toString(),
+    pods: allowsNoPod ? '0' : quota.pods?.toString(),
   }).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return limits.length > 0 ? Object.fromEntries(limits) : undefined;
 }

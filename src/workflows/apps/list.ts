@@ -23,7 +23,10 @@ export interface AppSummary extends AppState {
 }
 
 export async function listApps(job: Job, environment: string): Promise<AppSummary[]> {
-  const session = await openAppSession(job, environment);
+  return summarizeApps(await openAppSession(job, environment), environment);
+}
+
+export async function summarizeApps(session: Session, environment: string): Promise<AppSummary[]> {
   const { draft, context } = await openEnvironment(session, environment);
   const [names, records] = await Promise.all([appNames(draft), readableAppRecords(draft)]);
   const installed = names.map(async (name): Promise<AppSummary> => {

@@ -1,16 +1,14 @@
-import { unitPhase } from '../../health/unit-phase.ts';
-import { environmentRoot, environmentUnit } from '../../model/flux-objects.ts';
-import type { Phase } from '../../model/objects.ts';
 import { domainOf, environmentNames, readableEnvironments } from '../../plan/environments/records.ts';
 import type { Job } from '../job.ts';
 import { openPlatform } from '../open-repos.ts';
 import { openSession } from '../session.ts';
+import { stateOf, type EnvironmentState } from './state.ts';
 
-export interface EnvironmentSummary {
+export interface EnvironmentSummary extends EnvironmentState {
   name: string;
-  phase: Phase;
-  reason?: string;
   domain?: string;
+  owner?: string;
+  suspended?: boolean;
 }
 
 export async function listEnvironments(job: Job): Promise<EnvironmentSummary[]> {
@@ -19,10 +17,17 @@ export async function listEnvironments(job: Job): Promise<EnvironmentSummary[]> 
   const records = await readableEnvironments(platform);
   const summaries = (await environmentNames(platform)).map(async (name): Promise<EnvironmentSummary> => {
     const record = records.find((candidate) => candidate.name === name);
-    if (!record) return { name, phase: 'Unavailable', reason: 'its environment.yaml cannot be read' };
-    const unit = await unitPhase(session.observer, environmentUnit(name));
-    const state = unit.phase === 'Ready' ? await unitPhase(session.observer, environmentRoot(name)) : unit;
-    return { name, ...state, domain: domainOf(platform.cluster, record) };
+    if (!record) {
+      return { name, phase: 'Unavailable', reason: 'its environment.yaml cannot be read', conditions: [] };
+    }
+    const { owner, suspended } = record;
+    return {
+      name,
+      ...(await stateOf(session, record)),
+      domain: domainOf(platform.cluster, record),
+      owner,
+      suspended,
+    };
   });
   return Promise.all(summaries);
 }

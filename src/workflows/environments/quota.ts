@@ -1,0 +1,57 @@
+import type { Pod } from '../../health/judge-pod.ts';
+import { kinds } from '../../kube/kinds.ts';
+import type { Kube } from '../../kube/kube.ts';
+import type { LiveObject } from '../../kube/objects.ts';
+import { PcloudError } from '../../model/errors.ts';
+import type { EnvironmentSettings } from '../../model/records.ts';
+import { amountOf } from '../../plan/catalog/resources.ts';
+import type { ClaimObject } from '../../plan/volumes/volume.ts';
+
+type Quota = NonNullable<EnvironmentSettings['quota']>;
+type Requester = Pod & LiveObject<{ containers: { resources?: { requests?: Record<string, string> } }[] }>;
+
+export type Usage = Record<keyof Quota, string>;
+
+/** What the environment's pods and claims request now. Kubernetes counts only what a quota already limits. */
+export async function usageOf(kube: Kube, namespace: string): Promise<Usage> {
+  const [all, claims] = await Promise.all([
+    kube.list<Requester>(kinds.Pod, { namespace }),
+    kube.list<ClaimObject>(kinds.PersistentVolumeClaim, { namespace }),
+  ]);
+  const pods = all.filter(({ status }) => !['Succeeded', 'Failed'].includes(status?.phase ?? ''));
+  const requests = pods.flatMap(({ spec }) => spec.containers.map(({ resources }) => resources?.requests));
+  const sum = (amounts: (string | undefined)[], unit: string): string => {
+    const total = amounts.reduce((so, amount = '0') => so + amountOf(amount), 0);
+    return `${Math.round(total / amountOf(`1${unit}`))}${unit}`;
+  };
+  return {
+    cpu: sum(
+      requests.map((each) => each?.cpu),
+      'm',
+    ),
+    memory: sum(
+      requests.map((each) => each?.memory),
+      'Mi',
+    ),
+    storage: sum(
+      claims.map(({ spec }) => spec.resources.requests.storage),
+      'Mi',
+    ),
+    pods: String(pods.length),
+  };
+}
+
+/** A quota below what is in use stops nothing now, and keeps an app down at its next restart. */
+export async function checkQuotaFits(kube: Kube, name: string, quota: Quota | undefined): Promise<void> {
+  if (!quota) return;
+  const usage = await usageOf(kube, name);
+  for (const [key, limit] of Object.entries(quota)) {
+    const used = usage[key as keyof Quota];
+    if (amountOf(used) <= amountOf(String(limit)) * (1 + Number.EPSILON)) continue;
+    throw new PcloudError(
+      'refused',
+      `the environment ${name} uses ${key}=${used}, which is over a quota of ${limit}`,
+      `Give ${used} or more, or remove or shrink an app first. \`pcloud env suspend ${name}\` stops them all.`,
+    );
+  }
+}
