@@ -33,7 +33,7 @@ export async function chartObjects(
   }).catch((error: unknown) => Promise.reject(masked(error as Error, textsIn(app.values.secret))));
   // Helm has accepted this YAML, with any key that a template wrote twice.
   return objectsOf(
-    parseAllDocuments(text, { uniqueKeys: false, logLevel: 'silent' }).map((each): unknown => each.toJS()),
+    parseAllDocuments(text, { uniqueKeys: false, logLevel: 'silent' }).map((each) => each.toJS() as unknown),
   );
 }
 
