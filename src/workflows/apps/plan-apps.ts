@@ -14,8 +14,10 @@ import { removeApp } from '../../plan/apps/remove-app.ts';
 import { awaitApps } from '../../plan/apps/waits.ts';
 import { awaitEnvironmentRoot, awaitEnvironmentUnit } from '../../plan/environments/unit.ts';
 import type { GoneWait, Plan } from '../../plan/plan.ts';
+import type { Platform } from '../../plan/platform/state.ts';
 import type { Planned } from '../carry-out.ts';
 import { readClusterFacts } from '../cluster-facts.ts';
+import { requirePlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
 import { belongsTo, fluxObjectsOf, podsOf } from './live-objects.ts';
 import type { OpenApps } from './open-apps.ts';
@@ -46,8 +48,8 @@ export async function planApps(
   const { before, after, addresses, ...planned } = await stageApps(session, apps, changes);
   const { context, draft } = apps;
   const addressPlan = (verb: string): Plan => [
-    ...apps.platform.draft.commit(`${verb} an address in ${context.name}\n\nFor: ${message}`),
-    awaitEnvironmentUnit(apps.platform, context.name),
+    ...platformOf(apps).draft.commit(`${verb} an address in ${context.name}\n\nFor: ${message}`),
+    awaitEnvironmentUnit(platformOf(apps), context.name),
   ];
   const plan = [
     ...(addresses === 'granted' ? addressPlan('Grant') : []),
@@ -87,7 +89,7 @@ export async function stageApps(
   }
   await checkNeighbours(draft, result);
   const released = unaddressed.filter((name) => own(context.addresses, name));
-  for (const name of released) await releaseAddress(apps.platform, context.name, name);
+  for (const name of released) await releaseAddress(platformOf(apps), context.name, name);
 
   const [snapshots, earlier, leaving] = await Promise.all([
     snapshotApps(session, apps, upgraded),
@@ -133,15 +135,20 @@ async function ensureAddress(session: Session, apps: OpenApps, app: App, present
   const { context } = apps;
   const ports = portsOf(app);
   if (own(context.addresses, app.name) && present && isDeepStrictEqual(portsOf(present), ports)) return false;
+  const platform = platformOf(apps);
   const { serviceAddresses, nodeAddresses } = await readClusterFacts(session.kube);
   const inUse = [...serviceAddresses.keys(), ...nodeAddresses.keys()];
   context.addresses[app.name] = await grantAddress(
-    apps.platform,
+    platform,
     context.name,
     { app: app.name, ports },
     inUse,
   );
   return true;
+}
+
+function platformOf(apps: OpenApps): Platform {
+  return requirePlatform(apps, 'grant or release an address');
 }
 
 async function checkNewName({ kube, observer }: Session, environment: string, name: string): Promise<void> {

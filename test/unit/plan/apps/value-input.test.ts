@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { outlineOf } from '../../../../src/plan/apps/chart-schema.ts';
+import { withInput } from '../../../../src/plan/apps/value-input.ts';
+import { noValues, stillUsable } from '../../../../src/plan/apps/values.ts';
+import { askingForMissing } from '../../../../src/workflows/apps/ask-values.ts';
+import { catalogSource, chartSource } from './targets.ts';
+
+const vaultwarden = await catalogSource('vaultwarden');
+const file = (text) => ({ name: 'values.yaml', bytes: Buffer.from(text) });
+
+test('a file may hold a secret, and flags win over it', () => {
+  const files = [file('smtp: {host: a, password: hunter2}')];
+  expect(withInput(vaultwarden, noValues, { files, assignments: ['smtp.host=b'] })).toEqual({
+    plain: { smtp: { host: 'b' } },
+    secret: { smtp: { password: 'hunter2' } },
+  });
+});
+
+test.each(['smtp.password=hunter2', 'SMTP.Password=hunter2', 'smtp={"password":"hunter2"}'])('--set %s is refused', (text) => {
+  expect(() => withInput(vaultwarden, noValues, { assignments: [text] })).toThrow(/^smtp.password is a secret(?!.*hunter2)/i);
+});
+
+test('a value that would be rendered as plain text cannot be given as a secret', () => {
+  const secrets = [{ key: 'variables.KEY', value: 'hunter2' }];
+  expect(() => withInput(vaultwarden, noValues, { secrets })).toThrow('is not a secret value');
+});
+
+test('--unset leaves no empty map, and names a key that does not exist', () => {
+  const present = { plain: { variables: { A: '1' }, tag: '1' }, secret: { secretVariables: { B: '2' } } };
+  const unset = ['variables.A', 'secretVariables.B', 'host'];
+  expect(withInput(vaultwarden, present, { unset })).toEqual({ plain: { tag: '1' }, secret: {} });
+  expect(() => withInput(vaultwarden, present, { unset: ['tga'] })).toThrow('no value tga');
+});
+
+test("a chart's secrets are found by mark, by schema and by name", () => {
+  const schema = { properties: { licence: { $ref: '#/$defs/hidden' } }, $defs: { hidden: { writeOnly: true } } };
+  const values = file(`
+licence: L
+db: {password: P, existingSecret: mine, user: me}
+env: [{name: API_TOKEN, value: T}]
+args: [fast]`);
+  const input = { files: [values], secrets: [{ key: 'db.pin', value: '1234' }] };
+  expect(withInput(chartSource(outlineOf(JSON.stringify(schema))), noValues, input)).toEqual({
+    plain: { db: { existingSecret: 'mine', user: 'me' }, args: ['fast'] },
+    secret: { licence: 'L', db: { password: 'P', pin: '1234' }, env: [{ name: 'API_TOKEN', value: 'T' }] },
+  });
+});
+
+test('a kept secret value comes back only where it makes sense', () => {
+  const kept = { smtp: { password: 'a' }, secretVariables: { KEY: 'b' } };
+  expect(stillUsable(vaultwarden, kept, {})).toEqual({ secretVariables: { KEY: 'b' } });
+  expect(stillUsable(vaultwarden, kept, { smtp: { host: 'h', from: 'f', username: 'u' } })).toEqual(kept);
+});
+
+test('a missing value is asked for once, and a secret one without echo', async () => {
+  const properties = { port: { type: 'integer' }, pin: { type: 'string', writeOnly: true } };
+  const source = chartSource({ properties, required: ['port', 'pin'] });
+  const asked: unknown[] = [];
+  const ask = async (question, { secret }) => String(asked.push([question, secret]));
+  const complete = askingForMissing({ ask } as any);
+  await complete(source, noValues);
+  expect(await complete(source, noValues)).toEqual({ plain: { port: 1 }, secret: { pin: '2' } });
+  expect(asked).toEqual([['port:', false], ['pin:', true]]);
+});
