@@ -91,7 +91,9 @@ function unknownKey(path: ValuePath, parent: JsonSchema): Description {
   };
 }
 
-function expectation({ failure: { keyword }, schema }: Problem): string {
+function expectation({ failure: { keyword, error }, schema }: Problem): string {
+  const [, given, needed] = /^Instance has "(.*)" but does not have "(.*)"/.exec(error) ?? [];
+  if (needed) return `has ${given}, so it needs ${needed} too`;
   const bound = own(BOUNDS, keyword);
   const limit = branchesOf(schema).map((branch) => (branch as Record<string, number>)[keyword]);
   if (bound) return bound.replace('#', String(limit.find((value) => value !== undefined) ?? 'the limit'));

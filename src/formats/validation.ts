@@ -28,12 +28,18 @@ export function requireValid(value: unknown, schema: JsonSchema, placeOf: (path:
 export function withoutRequired(schema: JsonSchema): JsonSchema {
   const strip = (node: unknown): unknown => {
     if (!isPlainMap(node)) return isList(node) ? node.map(strip) : node;
-    const entries = Object.entries(node).filter(([key, value]) => key !== 'required' || !isList(value));
+    const entries = Object.entries(node).filter(([key, value]) => !asksForKeys(key, value));
     return Object.fromEntries(
       entries.map(([key, value]) => [key, /^(if|not)$/.test(key) ? value : strip(value)]),
     );
   };
   return strip(schema) as JsonSchema;
+}
+
+function asksForKeys(keyword: string, value: unknown): boolean {
+  if (keyword === 'required') return isList(value);
+  const isDependency = keyword === 'dependencies' || keyword === 'dependentRequired';
+  return isDependency && isPlainMap(value) && Object.values(value).every(isList);
 }
 
 /** Null means "not set" for a known key that has no use for null. An unknown key stays, to be named. */
