@@ -24,7 +24,7 @@ export function checkContents({ templates, context }: AppTarget, app: string, ob
     const type = valueAt(object, ['spec', 'type']);
     if (kind === 'Service' && typeof type === 'string' && type !== 'ClusterIP')
       return `its type is ${type}, and only ClusterIP needs no address; use an Ingress`;
-    const host = hostsIn([object]).find((name) => !`.${name}`.endsWith(`.${context.domain}`));
+    const host = hostOutside(context.domain, hostsIn([object]));
     return host && `its host ${host} is outside ${context.domain}`;
   };
   const problems = objects.flatMap((object) => {
@@ -37,6 +37,21 @@ export function checkContents({ templates, context }: AppTarget, app: string, ob
     [`${app} does not fit in the environment ${context.name}:`, ...problems].join('\n'),
     "Nothing was changed. Take these out of the kustomization, or switch them off in the chart's values.",
   );
+}
+
+/** A chart's hosts are among its values, so they cannot follow a new domain by themselves. */
+export function checkHostsStillFit({ context }: AppTarget, app: string, hosts: string[]): void {
+  const host = hostOutside(context.domain, hosts);
+  if (!host) return;
+  throw new PcloudError(
+    'refused',
+    `${app} answers at ${host}, which is outside ${context.domain}`,
+    'Switch its ingress off with `pcloud app set`, run the command again, then give it a host in the new domain.',
+  );
+}
+
+function hostOutside(domain: string, hosts: string[]): string | undefined {
+  return hosts.find((host) => !`.${host}`.endsWith(`.${domain}`));
 }
 
 function covers({ apiGroups, resources }: Rule, { apiVersion, kind }: Manifest): boolean {

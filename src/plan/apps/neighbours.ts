@@ -2,6 +2,8 @@ import { own } from '../../formats/plain-data.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { CommonValues } from '../catalog/common-values.ts';
 import type { Draft } from '../draft.ts';
+import { claimsIn } from './contents.ts';
+import { readKeptData, type KeptClaim } from './kept-data.ts';
 import { readPart } from './kept-secrets.ts';
 import type { PutApp } from './put-app.ts';
 import { readableAppRecords } from './record.ts';
@@ -10,7 +12,7 @@ import { entryOf } from './source.ts';
 /** Checks apps against the others of their environment, once all are in the draft. */
 export async function checkNeighbours(draft: Draft, apps: PutApp[]): Promise<void> {
   const records = await readableAppRecords(draft);
-  for (const { name, record, source, values } of apps) {
+  for (const { name, record, source, values, objects } of apps) {
     for (const [other, { hosts }] of records) {
       const shared = other !== name && record.hosts.find((host) => hosts.includes(host));
       if (shared)
@@ -21,6 +23,7 @@ export async function checkNeighbours(draft: Draft, apps: PutApp[]): Promise<voi
         );
     }
     if (entryOf(source)) await checkConnections(draft, values.plain);
+    await checkClaimsAreOwn(draft, name, claimsIn(objects ?? []));
   }
 }
 
@@ -33,6 +36,21 @@ export function checkNotReserved(name: string, reserved = ''): void {
     `the ingress would confuse "${name}" with an app of the environment whose name ends in -${prefix.slice(0, -1)}`,
     `Choose a --name that does not start with "${prefix.slice(0, -1)}".`,
   );
+}
+
+/** Flux would hand the claim over, with the data of an app that may still want it. */
+async function checkClaimsAreOwn(draft: Draft, app: string, claims: KeptClaim[]): Promise<void> {
+  if (claims.length === 0) return;
+  for (const other of (await draft.repo.files.folders('data')).filter((name) => name !== app)) {
+    const kept = await readKeptData(draft, other);
+    const taken = claims.find(({ name }) => kept?.claims.some((claim) => claim.name === name));
+    if (!taken) continue;
+    throw new PcloudError(
+      'already-exists',
+      `the claim ${taken.name} holds the data of the app ${other}`,
+      `Give the claim another name, or install under the name ${other} to use that data.`,
+    );
+  }
 }
 
 async function checkConnections(draft: Draft, { variablesFrom = {} }: CommonValues): Promise<void> {

@@ -23,9 +23,8 @@ import { renderChartApp, renderKustomizationApp } from './render-foreign-app.ts'
 import type { AppTarget, Rendering } from './rendering.ts';
 import { entryOf, writeSource } from './source.ts';
 
-export interface PutApp extends App {
+export interface PutApp extends App, Pick<Rendering, 'notes' | 'objects'> {
   record: AppRecord;
-  notes?: string;
 }
 
 /** Installs an app or brings it to `app`. For a third party's chart, `chartObjects` is what it renders to. */
@@ -69,7 +68,7 @@ export async function putApp(target: AppTarget, app: App, chartObjects?: Manifes
   });
   await hideOriginals(draft);
   await writeSopsRules(draft, templates);
-  return { ...app, record, notes: rendering.notes };
+  return { ...app, record, notes: rendering.notes, objects: rendering.objects };
 }
 
 /** Renders every app again for `target.context`, from its copy in the repo. No version changes. */

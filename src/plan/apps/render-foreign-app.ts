@@ -5,7 +5,7 @@ import type { Manifest } from '../../model/objects.ts';
 import { partName } from '../catalog/part-name.ts';
 import { neverPruned } from '../secret-manifests.ts';
 import { render } from '../templates.ts';
-import { checkContents } from './check-contents.ts';
+import { checkContents, checkHostsStillFit } from './check-contents.ts';
 import { claimsIn, hostsIn, imagesIn, objectsOf } from './contents.ts';
 import { ownSecretPrefix } from './kept-secrets.ts';
 import type { App } from './read-app.ts';
@@ -19,6 +19,7 @@ export async function renderChartApp(target: AppTarget, app: App, objects?: Mani
   const { name, source, values } = app;
   if (objects) checkContents(target, name, objects);
   const known = objects ? undefined : await readAppRecord(target.draft, name);
+  if (known) checkHostsStillFit(target, name, known.hosts);
   const hasSecrets = Object.keys(values.secret).length > 0;
   const patches = [
     ...(parseYaml(render(target.templates, 'app/chart-guards.yaml', {})) as object[]),
@@ -33,6 +34,7 @@ export async function renderChartApp(target: AppTarget, app: App, objects?: Mani
     data: { owner: `the chart ${source.origin.name}`, claims: claimsIn(objects ?? []) },
     images: known?.images ?? imagesIn(objects ?? []),
     hosts: known?.hosts ?? hostsIn(objects ?? []),
+    objects,
   };
 }
 
@@ -73,6 +75,7 @@ export async function renderKustomizationApp(target: AppTarget, { name, source }
     data: { owner: 'a kustomization', claims: claimsIn(objects) },
     images: imagesIn(objects),
     hosts: hostsIn(objects),
+    objects: [...objects, ...secrets],
   };
 }
 

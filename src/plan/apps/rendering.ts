@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { EnvironmentContext } from '../../model/environment-context.ts';
 import { environmentRoot, tenantAccount } from '../../model/flux-objects.ts';
-import type { SecretManifest } from '../../model/objects.ts';
+import type { Manifest, SecretManifest } from '../../model/objects.ts';
 import type { Draft } from '../draft.ts';
 import { render, type Templates } from '../templates.ts';
 import type { KeptData } from './kept-data.ts';
@@ -29,6 +29,8 @@ export interface Rendering {
   images: string[];
   hosts: string[];
   notes?: string;
+  /** What a third party's source makes, under names that pcloud did not choose. */
+  objects?: Manifest[];
 }
 
 interface Release {

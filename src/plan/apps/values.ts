@@ -1,5 +1,5 @@
 import { isList, isPlainMap, own, type PlainMap } from '../../formats/plain-data.ts';
-import { branchesOf, childSchema, type JsonSchema, type ValuePath } from '../../formats/schema.ts';
+import { branchesOf, childSchema, typesOf, type JsonSchema, type ValuePath } from '../../formats/schema.ts';
 import { isValid } from '../../formats/validation.ts';
 import { mergeValues, withDefaults } from '../../formats/values.ts';
 import { schemaOf, type AppSource } from './source.ts';
@@ -46,7 +46,7 @@ export function splitValues(source: AppSource, values: PlainMap, marked: ValuePa
       const [child, at] = [childSchema(schema, key) ?? {}, [...path, key]];
       if (!holdsSecret(value, child, at)) result.plain[key] = value;
       else if (!isPlainMap(value) || isSecret(value, child, at) || looksSecret(value.name, value.value))
-        result.secret[key] = value;
+        result.secret[key] = asSecret(value, child);
       else {
         const { plain, secret } = split(value, child, at);
         if (Object.keys(plain).length > 0) result.plain[key] = plain;
@@ -56,6 +56,11 @@ export function splitValues(source: AppSource, values: PlainMap, marked: ValuePa
     return result;
   }
   return split(values, schemaOf(source), []);
+}
+
+/** Helm would print a password of digits as 1.2345678e+07. */
+function asSecret(value: unknown, schema: JsonSchema): unknown {
+  return typeof value === 'number' && typesOf(schema).length === 0 ? String(value) : value;
 }
 
 /** The paths to everything in `value` that is not a map. */

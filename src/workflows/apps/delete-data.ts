@@ -7,11 +7,11 @@ import { isKeptClaim, readKeptData, removeKeptData } from '../../plan/apps/kept-
 import { appNames } from '../../plan/apps/record.ts';
 import { partName } from '../../plan/catalog/part-name.ts';
 import { awaitEnvironmentRoot } from '../../plan/environments/unit.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { ClusterAction, Plan } from '../../plan/plan.ts';
 import { planVolumeDeletion, type PersistentVolume } from '../../plan/volumes/delete.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
 import type { Session } from '../session.ts';
-import { belongsTo, claimsOf, podsOf, type AppName, type Claim } from './live-objects.ts';
+import { belongsTo, claimsOf, hasFinished, podsOf, type AppName, type Claim } from './live-objects.ts';
 import { openApps, type OpenApps } from './open-apps.ts';
 import { awaitRemoved } from './plan-apps.ts';
 
@@ -41,16 +41,24 @@ export function deleteData(session: Session, app: AppName): Promise<Outcome<unde
       );
     const { claims, volumes, secrets } = await findData(session, apps, app);
     const running = await awaitRemoved(session, environment, [name]);
-    const writes = secrets.map((secret) => ({ delete: refOf(secret) }));
+    // Even a pod that has finished holds its claims back.
+    const finished = (await podsOf(session.observer, app)).filter(hasFinished);
     await removeKeptData(draft, name);
     const plan: Plan = [
-      ...(running.length > 0 ? [awaitEnvironmentRoot(environment, context.repo), running] : []),
+      awaitEnvironmentRoot(environment, context.repo),
+      running,
+      deletionOf('Delete the finished pods', finished),
       ...planVolumeDeletion(claims.map(refOf), volumes),
-      writes.length > 0 ? [{ type: 'cluster', title: 'Delete the secrets', writes }] : [],
+      deletionOf('Delete the secrets', secrets),
       ...draft.commit(`Delete the data of ${name}`),
     ];
     return { plan, result: undefined };
   });
+}
+
+function deletionOf(title: string, objects: KubeObject[]): ClusterAction[] {
+  const writes = objects.map((object) => ({ delete: refOf(object) }));
+  return writes.length > 0 ? [{ type: 'cluster', title, writes }] : [];
 }
 
 async function findData(session: Session, { draft }: OpenApps, app: AppName): Promise<AppData> {

@@ -27,6 +27,10 @@ export function belongsTo(
   return isFrom('helm', name) || isFrom('kustomize', appUnit(environment, name).name);
 }
 
+export function isFromFlux({ metadata }: KubeObject): boolean {
+  return Object.keys(metadata.labels ?? {}).some((label) => label.endsWith('.toolkit.fluxcd.io/name'));
+}
+
 /** The app's unit and its release, if they exist. */
 export async function fluxObjectsOf(reader: Reader, app: AppName): Promise<KubeObject[]> {
   const [unit, releases] = await Promise.all([
@@ -51,12 +55,14 @@ export async function podsOf(reader: Reader, app: AppName): Promise<Pod[]> {
   return pods.filter(isOurs);
 }
 
+export function hasFinished({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
 /** A claim that Flux has since given to another app is no longer this one's. */
 export async function claimsOf(reader: Reader, app: AppName, kept?: KeptData): Promise<Claim[]> {
   const claims = await reader.list<Claim>(kinds.PersistentVolumeClaim, app.environment);
-  const hasOwner = ({ metadata }: Claim): boolean =>
-    Object.keys(metadata.labels ?? {}).some((label) => label.endsWith('.toolkit.fluxcd.io/name'));
   return claims.filter((claim) =>
-    hasOwner(claim) ? belongsTo(app, claim) : isKeptClaim(kept, claim.metadata.name),
+    isFromFlux(claim) ? belongsTo(app, claim) : isKeptClaim(kept, claim.metadata.name),
   );
 }

@@ -1,12 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { own } from '../../formats/plain-data.ts';
-import { ifAllowed } from '../../health/reader.ts';
-import { kinds } from '../../kube/kinds.ts';
 import { refOf } from '../../kube/objects.ts';
-import { PcloudError } from '../../model/errors.ts';
-import { checkName } from '../../model/names.ts';
 import { grantAddress, portsOf, releaseAddress } from '../../plan/apps/addresses.ts';
-import { checkNeighbours, checkNotReserved } from '../../plan/apps/neighbours.ts';
+import { checkNeighbours } from '../../plan/apps/neighbours.ts';
 import { putApp, type PutApp } from '../../plan/apps/put-app.ts';
 import { findApp, type App } from '../../plan/apps/read-app.ts';
 import { changesVersion } from '../../plan/apps/record.ts';
@@ -19,7 +15,8 @@ import type { Planned } from '../carry-out.ts';
 import { readClusterFacts } from '../cluster-facts.ts';
 import { requirePlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
-import { belongsTo, fluxObjectsOf, podsOf } from './live-objects.ts';
+import { fluxObjectsOf, hasFinished, podsOf } from './live-objects.ts';
+import { checkNewName, checkObjectsAreFree } from './name-checks.ts';
 import type { OpenApps } from './open-apps.ts';
 import { snapshotApps } from './snapshots.ts';
 
@@ -88,6 +85,7 @@ export async function stageApps(
     result.push(done);
   }
   await checkNeighbours(draft, result);
+  await Promise.all(result.map((app) => checkObjectsAreFree(session, context.name, app)));
   const released = unaddressed.filter((name) => own(context.addresses, name));
   for (const name of released) await releaseAddress(platformOf(apps), context.name, name);
 
@@ -123,8 +121,10 @@ export async function awaitRemoved(
   const waits = names.map(async (name): Promise<GoneWait> => {
     const app = { environment, name };
     const [flux, pods] = await Promise.all([fluxObjectsOf(observer, app), podsOf(observer, app)]);
-    // A pod with no Flux object left, and not on its way out, was not ours to stop.
-    const going = pods.filter(({ metadata }) => flux.length > 0 || metadata.deletionTimestamp);
+    // Nothing will delete a pod that has outlasted the Flux objects, nor the finished pod of a Helm hook.
+    const going = pods.filter(
+      (pod) => pod.metadata.deletionTimestamp ?? (flux.length > 0 && !hasFinished(pod)),
+    );
     return { type: 'gone', title: `Stop ${name}`, objects: [...flux, ...going].map(refOf) };
   });
   return (await Promise.all(waits)).filter(({ objects }) => objects.length > 0);
@@ -138,30 +138,10 @@ async function ensureAddress(session: Session, apps: OpenApps, app: App, present
   const platform = platformOf(apps);
   const { serviceAddresses, nodeAddresses } = await readClusterFacts(session.kube);
   const inUse = [...serviceAddresses.keys(), ...nodeAddresses.keys()];
-  context.addresses[app.name] = await grantAddress(
-    platform,
-    context.name,
-    { app: app.name, ports },
-    inUse,
-  );
+  context.addresses[app.name] = await grantAddress(platform, context.name, { app: app.name, ports }, inUse);
   return true;
 }
 
 function platformOf(apps: OpenApps): Platform {
   return requirePlatform(apps, 'grant or release an address');
-}
-
-async function checkNewName({ kube, observer }: Session, environment: string, name: string): Promise<void> {
-  checkName('app', name);
-  const [namespace, release] = await Promise.all([
-    ifAllowed(kube.get({ ...kinds.Namespace, name: environment })),
-    observer.get({ ...kinds.HelmRelease, namespace: environment, name }),
-  ]);
-  checkNotReserved(name, namespace?.metadata.annotations?.['pcloud/reserved-prefixes']);
-  if (!release || belongsTo({ environment, name }, release)) return;
-  throw new PcloudError(
-    'already-exists',
-    `the environment ${environment} has a HelmRelease "${name}" that pcloud did not make`,
-    'Choose another --name.',
-  );
 }

@@ -6,7 +6,8 @@ import { removeApp } from '../../../../src/plan/apps/remove-app.ts';
 import { after, draftOver } from '../drafts.ts';
 import { put, targetOf } from './targets.ts';
 
-const valuesOf = (files, name) => (parseYaml(files[`apps/${name}/manifests/release.yaml`]) as any).spec.values;
+const valuesOf = (files, name) =>
+  (parseYaml(files[`apps/${name}/manifests/release.yaml`]) as any).spec.values;
 const removed = (files, name) => after(files, (draft) => removeApp(draft, name));
 const rerendered = (files, context = {}) => after(files, (draft) => rerenderApps(targetOf(draft, context)));
 const under = (files, folder) => Object.entries(files).filter(([path]) => path.startsWith(folder));
@@ -48,9 +49,13 @@ test('kept data brings back its size and fixed values, and refuses others', asyn
   const installed = await put({}, 'postgres', { assignments: ['volumes.data.size=1Ti', 'database=shop'] });
   const kept = await removed(installed, 'postgres');
   expect(valuesOf(await put(kept, 'postgres'), 'postgres')).toEqual(valuesOf(installed, 'postgres'));
-  await expect(put(kept, 'postgres', { assignments: ['volumes.data.size=900Gi'] })).rejects.toThrow('cannot shrink');
+  await expect(put(kept, 'postgres', { assignments: ['volumes.data.size=900Gi'] })).rejects.toThrow(
+    'cannot shrink',
+  );
   await expect(put(kept, 'postgres', { assignments: ['database=app'] })).rejects.toThrow('database "shop"');
-  await expect(put(kept, 'podinfo', {}, 'postgres')).rejects.toThrow('still has the data of the app postgres');
+  await expect(put(kept, 'podinfo', {}, 'postgres')).rejects.toThrow(
+    'still has the data of the app postgres',
+  );
 });
 
 test('the name of an app that kept nothing is free for another', async () => {
@@ -72,7 +77,10 @@ test('a secret written into config.yaml by hand moves out of it', async () => {
   const files = await put({}, 'podinfo');
   files['apps/podinfo/config.yaml'] = 'message: hi\nsecretVariables: {KEY: hunter2}\n';
   const holders = Object.entries(await rerendered(files)).filter(([, text]) => text.includes('hunter2'));
-  expect(holders.map(([path]) => path).sort()).toEqual(['data/podinfo/values.sops.yaml', 'data/podinfo/variables.sops.yaml']);
+  expect(holders.map(([path]) => path).sort()).toEqual([
+    'data/podinfo/values.sops.yaml',
+    'data/podinfo/variables.sops.yaml',
+  ]);
 });
 
 test('a variable from another app needs that app and its key', async () => {
@@ -88,7 +96,8 @@ test('a variable from another app needs that app and its key', async () => {
 });
 
 test('a reserved prefix covers whole words only', () => {
-  for (const name of ['staging', 'staging-web']) expect(() => checkNotReserved(name, 'a-,staging-')).toThrow('confuse');
+  for (const name of ['staging', 'staging-web'])
+    expect(() => checkNotReserved(name, 'a-,staging-')).toThrow('confuse');
   expect(() => checkNotReserved('stagingweb', 'staging-')).not.toThrow();
   expect(() => checkNotReserved('web', '')).not.toThrow();
 });

@@ -16,9 +16,22 @@ test('a file may hold a secret, and flags win over it', () => {
   });
 });
 
-test.each(['smtp.password=hunter2', 'SMTP.Password=hunter2', 'smtp={"password":"hunter2"}'])('--set %s is refused', (text) => {
-  expect(() => withInput(vaultwarden, noValues, { assignments: [text] })).toThrow(/^smtp.password is a secret(?!.*hunter2)/i);
+test('a user name from --set and its password from --set-secret go together', () => {
+  const input = { assignments: ['smtp.username=me'], secrets: [{ key: 'smtp.password', value: '1234' }] };
+  expect(withInput(vaultwarden, noValues, input)).toEqual({
+    plain: { smtp: { username: 'me' } },
+    secret: { smtp: { password: '1234' } },
+  });
 });
+
+test.each(['smtp.password=hunter2', 'SMTP.Password=hunter2', 'smtp={"password":"hunter2"}'])(
+  '--set %s is refused',
+  (text) => {
+    expect(() => withInput(vaultwarden, noValues, { assignments: [text] })).toThrow(
+      /^smtp.password is a secret(?!.*hunter2)/i,
+    );
+  },
+);
 
 test('a value that would be rendered as plain text cannot be given as a secret', () => {
   const secrets = [{ key: 'variables.KEY', value: 'hunter2' }];
@@ -33,7 +46,10 @@ test('--unset leaves no empty map, and names a key that does not exist', () => {
 });
 
 test("a chart's secrets are found by mark, by schema and by name", () => {
-  const schema = { properties: { licence: { $ref: '#/$defs/hidden' } }, $defs: { hidden: { writeOnly: true } } };
+  const schema = {
+    properties: { licence: { $ref: '#/$defs/hidden' } },
+    $defs: { hidden: { writeOnly: true } },
+  };
   const values = file(`
 licence: L
 db: {password: P, existingSecret: mine, user: me}
@@ -60,5 +76,8 @@ test('a missing value is asked for once, and a secret one without echo', async (
   const complete = askingForMissing({ ask } as any);
   await complete(source, noValues);
   expect(await complete(source, noValues)).toEqual({ plain: { port: 1 }, secret: { pin: '2' } });
-  expect(asked).toEqual([['port:', false], ['pin:', true]]);
+  expect(asked).toEqual([
+    ['port:', false],
+    ['pin:', true],
+  ]);
 });
