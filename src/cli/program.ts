@@ -23,6 +23,9 @@ import { envSetCommand } from './commands/env-set.ts';
 import { envShowCommand } from './commands/env-show.ts';
 import { envSuspendCommand } from './commands/env-suspend.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
+import { shareAddCommand } from './commands/share-add.ts';
+import { shareListCommand } from './commands/share-list.ts';
+import { shareRemoveCommand } from './commands/share-remove.ts';
 import { volumeAttachCommand } from './commands/volume-attach.ts';
 import { volumeDeleteCommand } from './commands/volume-delete.ts';
 import { volumeListCommand } from './commands/volume-list.ts';
@@ -74,6 +77,11 @@ export async function runProgram(argv: string[]): Promise<number> {
   volumeListCommand(volume);
   volumeAttachCommand(volume);
   volumeDeleteCommand(volume);
+
+  const share = program.command('share').description('manage storage that apps share: SMB, NFS or a volume');
+  shareAddCommand(share);
+  shareListCommand(share);
+  shareRemoveCommand(share);
 
   cloneCommand(program);
   caCommand(program);

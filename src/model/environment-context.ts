@@ -16,4 +16,6 @@ export interface EnvironmentContext {
   suspended: boolean;
   /** Addresses from the pool, by app. */
   addresses: Record<string, string>;
+  /** By name. An SMB share needs the driver until some app has brought that in. */
+  shares?: Record<string, 'ready' | 'needs-driver'>;
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { PlainMap } from '../../formats/plain-data.ts';
 import { PcloudError } from '../../model/errors.ts';
+import { shareClaim } from '../../model/shares.ts';
 import { ownChartValues, ownSecrets } from './app-templates.ts';
 import { requireCarriable } from './carriable-text.ts';
 import type { CommonValues } from './common-values.ts';
@@ -76,7 +77,7 @@ function chartVolumes(mounts: Mount[]): PlainMap {
   return Object.fromEntries(
     mounts.map(({ name, path, size, share }) => [
       name,
-      share ? { path, claim: `share-${share}` } : { path, size },
+      share ? { path, claim: shareClaim(share) } : { path, size },
     ]),
   );
 }

@@ -3,7 +3,7 @@ import { PcloudError } from '../../model/errors.ts';
 import { environmentRepo } from '../../model/names.ts';
 import { environmentRecordSchema, type ClusterRecord, type EnvironmentRecord } from '../../model/records.ts';
 import { issuerOf, usesPrivateCa } from '../platform/certificates.ts';
-import { storageClassOf, traefik } from '../platform/components.ts';
+import { smbDriver, storageClassOf, traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
 import { readRecord } from '../record-files.ts';
 
@@ -74,6 +74,7 @@ export function domainOf(cluster: ClusterRecord, record: EnvironmentRecord): str
 
 export function contextOf(cluster: ClusterRecord, record: EnvironmentRecord): EnvironmentContext {
   const { settings } = cluster;
+  const hasSmbDriver = smbDriver.name in cluster.versions;
   return {
     name: record.name,
     repo: environmentRepo(settings.repo, record.name),
@@ -86,5 +87,8 @@ export function contextOf(cluster: ClusterRecord, record: EnvironmentRecord): En
     privateCa: usesPrivateCa(settings),
     suspended: record.suspended ?? false,
     addresses: Object.fromEntries((record.addresses ?? []).map(({ app, address }) => [app, address])),
+    shares:
+      record.shares &&
+      Object.fromEntries(record.shares.map(({ name, smb }) => [name, smb && !hasSmbDriver ? 'needs-driver' : 'ready'])),
   };
 }

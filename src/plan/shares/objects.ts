@@ -2,7 +2,7 @@ import type { ObjectName, ObjectRef } from '../../model/objects.ts';
 import { shareClaim, type Share } from '../../model/shares.ts';
 
 /** Kubernetes wants a size for a remote share too, and the quota counts it. */
-const nominalSize = '1Mi';
+export const nominalSize = '1Mi';
 
 /** The PersistentVolume of a remote share. */
 export function shareVolume(environment: string, share: string): string {

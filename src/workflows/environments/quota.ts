@@ -3,7 +3,7 @@ import { kinds } from '../../kube/kinds.ts';
 import type { Kube } from '../../kube/kube.ts';
 import type { LiveObject } from '../../kube/objects.ts';
 import { PcloudError } from '../../model/errors.ts';
-import type { EnvironmentSettings } from '../../model/records.ts';
+import type { EnvironmentRecord, EnvironmentSettings } from '../../model/records.ts';
 import { amountOf } from '../../plan/catalog/resources.ts';
 import type { ClaimObject } from '../../plan/volumes/volume.ts';
 
@@ -54,4 +54,21 @@ export async function checkQuotaFits(kube: Kube, name: string, quota: Quota | un
       `Give ${used} or more, or remove or shrink an app first. \`pcloud env suspend ${name}\` stops them all.`,
     );
   }
+}
+
+/** A claim of the platform's that the quota refuses would hold back every later change to the environment. */
+export async function checkRoomInQuota(
+  kube: Kube,
+  { name, quota }: EnvironmentRecord,
+  size: string,
+  present = '0',
+): Promise<void> {
+  if (!quota?.storage || amountOf(size) <= amountOf(present)) return;
+  const { storage } = await usageOf(kube, name);
+  if (amountOf(storage) + amountOf(size) - amountOf(present) <= amountOf(quota.storage)) return;
+  throw new PcloudError(
+    'refused',
+    `the environment ${name} uses ${storage} of its ${quota.storage}, which leaves no room for ${size}`,
+    `Raise the quota with \`pcloud env set ${name} --quota storage=SIZE\`.`,
+  );
 }

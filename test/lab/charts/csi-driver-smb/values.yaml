@@ -1,0 +1,4 @@
+linux:
+  kubelet: /var/lib/kubelet
+windows:
+  enabled: true
