@@ -13,4 +13,3 @@ files: {}
 secretFiles: {}
 initContainers: []
 cronJobs: {}
-suspended: false

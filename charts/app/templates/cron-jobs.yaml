@@ -9,7 +9,6 @@ metadata:
 spec:
   schedule: {{ quote $job.schedule }}
   timeZone: Etc/UTC
-  suspend: {{ $.Values.suspended }}
   concurrencyPolicy: Forbid
   successfulJobsHistoryLimit: 1
   jobTemplate:

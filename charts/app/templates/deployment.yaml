@@ -5,7 +5,7 @@ metadata:
   labels:
     {{- include "app.labels" . | nindent 4 }}
 spec:
-  replicas: {{ if .Values.suspended }}0{{ else }}1{{ end }}
+  replicas: 1
   revisionHistoryLimit: 2
   progressDeadlineSeconds: 2100
   strategy:

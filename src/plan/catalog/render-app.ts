@@ -46,7 +46,6 @@ export function renderApp(entry: CatalogEntry, input: AppInput): RenderedApp {
       ...(locked && { lockSecret: partName(name, 'setup-lock') }),
     },
     public: address && { address, ports: publicPortsOf(entry, values) },
-    suspended: environment.suspended || undefined,
   });
   const secrets = withoutEmpty({
     [partName(name, 'variables')]: variables.secret,

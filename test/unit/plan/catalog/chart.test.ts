@@ -127,13 +127,12 @@ it('mounts a share and makes no claim for it', async () => {
   expect(pod.volumes).toContainEqual({ name: 'media', persistentVolumeClaim: { claimName: 'share-films' } });
 });
 
-it('runs a job beside the app, outside its Service, and stops both when suspended', async () => {
-  const { one } = await helmTemplate('db', render(app('postgres'), {}, { suspended: true }).chartValues);
+it('runs a job beside the app, outside its Service', async () => {
+  const { one } = await helmTemplate('db', render(app('postgres'), {}).chartValues);
   const { selector } = one('Service').spec;
   const { metadata, spec } = one('CronJob').spec.jobTemplate.spec.template;
   const [beside] = spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution;
   expect(beside.labelSelector.matchLabels).toEqual(selector);
   expect(metadata.labels).not.toMatchObject(selector);
-  expect([one('Deployment').spec.replicas, one('CronJob').spec.suspend]).toEqual([0, true]);
   expect(one('Ingress')).toBeUndefined();
 });
