@@ -32,7 +32,11 @@ export function shareAddCommand(parent: Command): void {
       throw new PcloudError('invalid-input', 'a password needs a user', 'Add --username.');
     }
     const outcome = await runJob(flags, async (job) => {
-      const request = { question: `Password of ${username}:`, file, hint: 'Give --password-file FILE, or - for standard input.' };
+      const request = {
+        question: `Password of ${username}:`,
+        file,
+        hint: 'Give --password-file FILE, or - for standard input.',
+      };
       return addShare(job, env, share, username && (await readSecret(job, request)));
     });
     printOutcome(outcome, () =>

@@ -89,6 +89,8 @@ export function contextOf(cluster: ClusterRecord, record: EnvironmentRecord): En
     addresses: Object.fromEntries((record.addresses ?? []).map(({ app, address }) => [app, address])),
     shares:
       record.shares &&
-      Object.fromEntries(record.shares.map(({ name, smb }) => [name, smb && !hasSmbDriver ? 'needs-driver' : 'ready'])),
+      Object.fromEntries(
+        record.shares.map(({ name, smb }) => [name, smb && !hasSmbDriver ? 'needs-driver' : 'ready']),
+      ),
   };
 }

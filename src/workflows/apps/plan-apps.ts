@@ -15,6 +15,7 @@ import type { Planned } from '../carry-out.ts';
 import { readClusterFacts } from '../cluster-facts.ts';
 import { requirePlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
+import { prepareShares } from '../shares/prepare.ts';
 import { fluxObjectsOf, hasFinished, podsOf } from './live-objects.ts';
 import { checkNewName, checkObjectsAreFree } from './name-checks.ts';
 import type { OpenApps } from './open-apps.ts';
@@ -33,6 +34,8 @@ export interface StagedApps extends Omit<Planned<PutApp[]>, 'plan'> {
   after: Plan;
   /** Whether the platform's draft gives or takes addresses. A grant must be live before its app is. */
   addresses?: 'granted' | 'released';
+  /** The platform's draft adds the SMB driver, which counts as a grant. */
+  addsDriver?: boolean;
 }
 
 /** Brings apps to a state, in at most one commit to each repo. */
@@ -42,18 +45,19 @@ export async function planApps(
   changes: AppChanges,
   message: string,
 ): Promise<Planned<PutApp[]>> {
-  const { before, after, addresses, ...planned } = await stageApps(session, apps, changes);
+  const { before, after, addresses, addsDriver, ...planned } = await stageApps(session, apps, changes);
   const { context, draft } = apps;
-  const addressPlan = (verb: string): Plan => [
-    ...platformOf(apps).draft.commit(`${verb} an address in ${context.name}\n\nFor: ${message}`),
+  const addressPlan = (subject: string): Plan => [
+    ...platformOf(apps).draft.commit(`${subject}\n\nFor: ${message}`),
     awaitEnvironmentUnit(platformOf(apps), context.name),
   ];
+  const grant = addsDriver ? 'Install the SMB driver' : `Grant an address in ${context.name}`;
   const plan = [
-    ...(addresses === 'granted' ? addressPlan('Grant') : []),
+    ...(addresses === 'granted' ? addressPlan(grant) : []),
     ...before,
     ...draft.commit(message),
     ...after,
-    ...(addresses === 'released' ? addressPlan('Release') : []),
+    ...(addresses === 'released' ? addressPlan(`Release an address in ${context.name}`) : []),
   ];
   return { ...planned, plan };
 }
@@ -68,6 +72,7 @@ export async function stageApps(
   const result: PutApp[] = [];
   const [added, upgraded, unaddressed]: [string[], string[], string[]] = [[], [], [...remove]];
   let granted = false;
+  const driver = await prepareShares(session.job, apps, put);
   for (const name of remove) await removeApp(draft, name);
   for (const app of put) {
     const present = await findApp(draft, app.name);
@@ -100,7 +105,7 @@ export async function stageApps(
     result,
     // An install over kept data needs no consent: finding that data again is its purpose.
     confirmation: upgraded.length > added.length ? snapshots.confirmation : undefined,
-    before: [...makeWay, ...snapshots.plan],
+    before: [...driver, ...makeWay, ...snapshots.plan],
     after: [
       ...awaitApps(
         context,
@@ -108,7 +113,8 @@ export async function stageApps(
       ),
       leaving,
     ],
-    addresses: granted ? 'granted' : released.length > 0 ? 'released' : undefined,
+    addsDriver: driver.length > 0,
+    addresses: granted || driver.length > 0 ? 'granted' : released.length > 0 ? 'released' : undefined,
   };
 }
 

@@ -4,7 +4,7 @@ import { checkEnvironmentName, environmentRepo, fluxNamespace } from '../../mode
 import type { KubeObject } from '../../model/objects.ts';
 import type { EnvironmentSettings } from '../../model/records.ts';
 import { planEnvironmentCreation, type EnvironmentKeys } from '../../plan/environments/create.ts';
-import { domainOf } from '../../plan/environments/records.ts';
+import { domainOf, readEnvironment } from '../../plan/environments/records.ts';
 import { generateAgeKey } from '../../secrets/age.ts';
 import { generateSshKey } from '../../ssh/keys.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
@@ -25,7 +25,8 @@ export async function createEnvironment(
   }
   const [keys] = await Promise.all([generateEnvironmentKeys(name), checkNamespaceIsFree(session, name)]);
   const repo = environmentRepo(session.marker.repo, name);
-  return carryOut(session, async () => {
+  let hasApps = false;
+  const outcome = await carryOut(session, async () => {
     const [platform, files] = await Promise.all([openPlatform(session), fetchIfPresent(session, repo)]);
     const wanted = { name, ...settings };
     const plan = await planEnvironmentCreation(
@@ -34,8 +35,13 @@ export async function createEnvironment(
       wanted,
       keys,
     );
-    return { plan, result: { domain: domainOf(platform.cluster, wanted), repoUrl: session.repoUrl(repo) } };
+    hasApps = (await files.folders('apps')).length > 0;
+    const domain = domainOf(platform.cluster, await readEnvironment(platform, name));
+    return { plan, result: { domain, repoUrl: session.repoUrl(repo) } };
   });
+  if (!hasApps || job.dryRun) return outcome;
+  const revival = await (await import('./revive.ts')).reviveApps(session, name);
+  return { ...outcome, changed: outcome.changed || revival.changed };
 }
 
 export async function generateEnvironmentKeys(name: string): Promise<EnvironmentKeys> {

@@ -17,7 +17,11 @@ import { openSession, type Session } from '../session.ts';
 export function checkShare(share: Share): void {
   checkName('share', share.name);
   if ([share.smb, share.nfs, share.size].filter((source) => source !== undefined).length !== 1) {
-    throw new PcloudError('invalid-input', 'a share needs one source', 'Give one of --smb, --nfs and --size.');
+    throw new PcloudError(
+      'invalid-input',
+      'a share needs one source',
+      'Give one of --smb, --nfs and --size.',
+    );
   }
   if (share.username !== undefined && share.smb === undefined) {
     throw new PcloudError('invalid-input', 'only an SMB share has a login', 'Leave out --username.');
@@ -43,19 +47,32 @@ export async function addShare(
     const claim = await session.kube.get<ClaimObject>(ref);
     if (isNew) await checkLeftovers(session, environment, share, claim);
     await putShare(platform, record, share, password);
-    await checkRoomInQuota(session.kube, record, share.size ?? nominalSize, claim?.spec.resources.requests.storage);
-    const commit = platform.draft.commit(`${isNew ? 'Add' : 'Change'} the share ${share.name} of ${environment}`);
+    await checkRoomInQuota(
+      session.kube,
+      record,
+      share.size ?? nominalSize,
+      claim?.spec.resources.requests.storage,
+    );
+    const commit = platform.draft.commit(
+      `${isNew ? 'Add' : 'Change'} the share ${share.name} of ${environment}`,
+    );
     const bound = { ...awaitEnvironmentUnit(platform, environment), depth: 'healthy' as const };
     return { plan: [commit, bound], result: undefined };
   });
 }
 
 /** A removed share's own volume is found again. Anything else of that name would keep Flux from applying the unit. */
-async function checkLeftovers({ kube }: Session, environment: string, share: Share, claim?: ClaimObject): Promise<void> {
+async function checkLeftovers(
+  { kube }: Session,
+  environment: string,
+  share: Share,
+  claim?: ClaimObject,
+): Promise<void> {
   const remote = await kube.get(volumeRef(shareVolume(environment, share.name)));
   if (!claim && !remote) return;
   const wasShare = remote !== undefined || claim?.metadata.labels?.[shareLabel] === share.name;
-  if (wasShare && !remote && share.size) return checkNoShrinking(share, claim?.spec.resources.requests.storage);
+  if (wasShare && !remote && share.size)
+    return checkNoShrinking(share, claim?.spec.resources.requests.storage);
   const removal = `pcloud share remove ${share.name} --env ${environment}${remote ? '' : ' --delete-data'}`;
   throw new PcloudError(
     'already-exists',

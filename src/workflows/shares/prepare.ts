@@ -26,7 +26,10 @@ export async function prepareShares(job: Job, environment: OpenEnvironment, apps
     );
   }
   if (!wanted.some((share) => shares[share] === 'needs-driver')) return [];
-  const platform = requirePlatform(environment, 'install the SMB driver, which the first app on an SMB share needs');
+  const platform = requirePlatform(
+    environment,
+    'install the SMB driver, which the first app on an SMB share needs',
+  );
   const { ensureComponent } = await import('../platform/optional-components.ts');
   const waits = await ensureComponent(job, platform, smbDriver);
   // Colleagues learn from their environment's unit that the driver is there.

@@ -27,7 +27,10 @@ export interface ShareRemoval {
 }
 
 /** The result says where the share's data is now. */
-export async function removeShare(job: Job, wish: ShareRemoval): Promise<Outcome<'remote' | 'kept' | 'deleted'>> {
+export async function removeShare(
+  job: Job,
+  wish: ShareRemoval,
+): Promise<Outcome<'remote' | 'kept' | 'deleted'>> {
   const { environment, name, deleteData } = wish;
   checkName('share', name);
   const session = await openAppSession(job, environment);
@@ -42,7 +45,11 @@ export async function removeShare(job: Job, wish: ShareRemoval): Promise<Outcome
     }
     const isRemote = share ? !share.size : volumes.some(({ object }) => isRemoteShare(object));
     if (isRemote && deleteData) {
-      throw new PcloudError('refused', "pcloud never deletes a remote share's data", 'Leave out --delete-data.');
+      throw new PcloudError(
+        'refused',
+        "pcloud never deletes a remote share's data",
+        'Leave out --delete-data.',
+      );
     }
     await checkUnused(session, draft, wish);
     await dropShare(platform, record, name);
@@ -72,11 +79,17 @@ async function volumesOfShare({ kube }: Session, { environment, name }: ShareRem
   ]);
   const claim = named?.metadata.labels?.[shareLabel] === name ? named : undefined;
   return objects
-    .filter(({ metadata }) => metadata.name === claim?.spec.volumeName || metadata.labels?.[shareLabel] === name)
+    .filter(
+      ({ metadata }) => metadata.name === claim?.spec.volumeName || metadata.labels?.[shareLabel] === name,
+    )
     .map((object) => ({ object, claim, environment }));
 }
 
-async function checkUnused({ kube }: Session, draft: Draft, { environment, name }: ShareRemoval): Promise<void> {
+async function checkUnused(
+  { kube }: Session,
+  draft: Draft,
+  { environment, name }: ShareRemoval,
+): Promise<void> {
   const [apps, pods] = await Promise.all([
     appsUsing(draft, name),
     podsMounting(directReader(kube), environment, shareClaim(name)),
