@@ -7,18 +7,19 @@ import { bootstrapInputSchema, type BootstrapInput } from '../model/settings.ts'
 import { readNamedFile } from '../store/user-files.ts';
 
 const defaultFile = 'pcloud.yaml';
-const pathSettings = ['adminPubKey', 'adminPrivKey', 'chartsDir', 'kubeconfig'] as const;
+const pathSettings = ['adminPubKey', 'adminPrivKey', 'chartsDir', 'dnsTokenFile', 'kubeconfig'] as const;
 
 /** Flags win over the file. */
 export async function readBootstrapInput(flags: { file?: string }): Promise<BootstrapInput> {
   const file = flags.file ?? (existsSync(defaultFile) ? defaultFile : undefined);
-  const assignments = Object.entries(flags)
+  const layers = Object.entries(flags)
     .filter(([key]) => key in bootstrapInputSchema.properties)
-    .map(([key, value]) => `${key}=${value}`);
-  return mergeValues(
-    file ? await readSettingsFile(file) : {},
-    parseAssignments(assignments, bootstrapInputSchema),
-  );
+    .map(([key, value]) => parseAssignments([`${key}=${value}`], bootstrapInputSchema, flagFor(key)));
+  return mergeValues(file ? await readSettingsFile(file) : {}, ...layers);
+}
+
+function flagFor(key: string): string {
+  return `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 }
 
 /** A path in the file starts at the file's folder, or at `~`. */

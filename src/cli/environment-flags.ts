@@ -20,12 +20,16 @@ export async function environmentSettingsIn({
   owner,
   quota = [],
 }: EnvironmentFlags): Promise<EnvironmentSettings> {
-  const { parseAssignments } = await import('../formats/values.ts');
+  const { mergeValues, parseAssignments } = await import('../formats/values.ts');
   const { environmentSettingsSchema } = await import('../model/records.ts');
-  const assignments = [
-    ...(domain === undefined ? [] : [`domain=${domain}`]),
-    ...(owner === undefined ? [] : [`owner=${owner}`]),
-    ...quota.flatMap((limits) => limits.split(',')).map((limit) => `quota.${limit}`),
-  ];
-  return parseAssignments(assignments, environmentSettingsSchema);
+  const assignments = {
+    '--domain': domain === undefined ? [] : [`domain=${domain}`],
+    '--owner': owner === undefined ? [] : [`owner=${owner}`],
+    '--quota': quota.flatMap((limits) => limits.split(',')).map((limit) => `quota.${limit}`),
+  };
+  return mergeValues(
+    ...Object.entries(assignments).map(([flag, given]) =>
+      parseAssignments(given, environmentSettingsSchema, flag),
+    ),
+  );
 }

@@ -7,9 +7,13 @@ import { formatPath, parsePath } from './value-path.ts';
 export type { JsonSchema };
 
 /** One layer of values from `--set KEY=VALUE`. Where text is wanted, even `null` is text. */
-export function parseAssignments(assignments: readonly string[], schema: JsonSchema): PlainMap {
-  const values = assignments.reduce<PlainMap>((all, next) => withAssignment(all, next, schema), {});
-  checkValues(values, withoutRequired(schema), SET_FLAG);
+export function parseAssignments(
+  assignments: readonly string[],
+  schema: JsonSchema,
+  flag = SET_FLAG,
+): PlainMap {
+  const values = assignments.reduce<PlainMap>((all, next) => withAssignment(all, next, schema, flag), {});
+  checkValues(values, withoutRequired(schema), flag);
   return values;
 }
 
