@@ -50,6 +50,14 @@ export function withConfirmName(command: Command): Command {
   return command.option('--confirm <name>', 'confirm the deletion of data by repeating the name');
 }
 
+/** For a command that can turn on certificates by DNS. */
+export function withDnsToken(command: Command): Command {
+  return command.option(
+    '--dns-token-file <file>',
+    'file with the Gandi or Cloudflare token; - is standard input',
+  );
+}
+
 export function withOutput(command: Command): Command {
   const formats: Format[] = ['table', 'json', 'yaml'];
   return command.addOption(

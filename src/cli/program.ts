@@ -11,6 +11,8 @@ import { appUpgradeCommand } from './commands/app-upgrade.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
+import { configGetCommand } from './commands/config-get.ts';
+import { configSetCommand } from './commands/config-set.ts';
 import { envAccessAddCommand } from './commands/env-access-add.ts';
 import { envAccessListCommand } from './commands/env-access-list.ts';
 import { envAccessRemoveCommand } from './commands/env-access-remove.ts';
@@ -22,7 +24,9 @@ import { envResumeCommand } from './commands/env-resume.ts';
 import { envSetCommand } from './commands/env-set.ts';
 import { envShowCommand } from './commands/env-show.ts';
 import { envSuspendCommand } from './commands/env-suspend.ts';
+import { historyCommand } from './commands/history.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
+import { rollbackCommand } from './commands/rollback.ts';
 import { shareAddCommand } from './commands/share-add.ts';
 import { shareListCommand } from './commands/share-list.ts';
 import { shareRemoveCommand } from './commands/share-remove.ts';
@@ -82,6 +86,13 @@ export async function runProgram(argv: string[]): Promise<number> {
   shareAddCommand(share);
   shareListCommand(share);
   shareRemoveCommand(share);
+
+  const config = program.command('config').description("read and change the platform's settings");
+  configGetCommand(config);
+  configSetCommand(config);
+
+  historyCommand(program);
+  rollbackCommand(program);
 
   cloneCommand(program);
   caCommand(program);

@@ -1,6 +1,13 @@
 import type { Command } from 'commander';
 import type { BootstrapResult } from '../../workflows/bootstrap/bootstrap.ts';
-import { withChange, withExamples, withYes, type ChangeOptions, type TargetOptions } from '../options.ts';
+import {
+  withChange,
+  withDnsToken,
+  withExamples,
+  withYes,
+  type ChangeOptions,
+  type TargetOptions,
+} from '../options.ts';
 import { printOutcome } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
@@ -36,13 +43,17 @@ export function bootstrapCommand(parent: Command): void {
     'pcloud bootstrap --address-pool 192.168.1.240-192.168.1.250',
     'pcloud bootstrap --dry-run',
   );
-  withChange(withYes(command), defaultTimeout).action(async (flags: ChangeOptions & { file?: string }) => {
-    const input = await (await import('../bootstrap-input.ts')).readBootstrapInput(flags);
-    const { bootstrap } = await import('../../workflows/bootstrap/bootstrap.ts');
-    const { kubeconfig, context, timeout = defaultTimeout } = input;
-    const outcome = await runJob({ ...flags, kubeconfig, context, timeout }, (job) => bootstrap(job, input));
-    printOutcome(outcome, (result) => summary(result, input, flags.wait));
-  });
+  withChange(withYes(withDnsToken(command)), defaultTimeout).action(
+    async (flags: ChangeOptions & { file?: string }) => {
+      const input = await (await import('../bootstrap-input.ts')).readBootstrapInput(flags);
+      const { bootstrap } = await import('../../workflows/bootstrap/bootstrap.ts');
+      const { kubeconfig, context, timeout = defaultTimeout } = input;
+      const outcome = await runJob({ ...flags, kubeconfig, context, timeout }, (job) =>
+        bootstrap(job, input),
+      );
+      printOutcome(outcome, (result) => summary(result, input, flags.wait));
+    },
+  );
 }
 
 function summary(

@@ -94,7 +94,7 @@ function unsetPathOf(schema: JsonSchema, values: PlainMap, key: string): ValuePa
   );
 }
 
-function declaredPath(schema: JsonSchema, key: string, flag: string): ValuePath {
+export function declaredPath(schema: JsonSchema, key: string, flag: string): ValuePath {
   const typed = parsePath(key);
   if (!typed) throw new PcloudError('invalid-input', `${flag} needs a key`, 'Write a key as a.b or a[0].b.');
   return typed.reduce<ValuePath>(
@@ -116,7 +116,7 @@ function asText(schema: JsonSchema, path: ValuePath): JsonSchema {
 }
 
 /** A map that this leaves empty goes too. */
-function without(map: PlainMap, [key, ...rest]: ValuePath): PlainMap {
+export function without(map: PlainMap, [key, ...rest]: ValuePath): PlainMap {
   const inner = own(map, String(key));
   if (rest.length > 0 && !isPlainMap(inner)) return map;
   const remains = rest.length > 0 ? without(inner as PlainMap, rest) : {};

@@ -54,6 +54,9 @@ export const definitionSchema = closedObject({
     ),
   ),
   fixedValues: Type.Optional(Type.Array(Type.String())),
+  noDowngradeAcross: Type.Optional(
+    Type.Unsafe<'major' | 'minor' | 'patch'>({ type: 'string', enum: ['major', 'minor', 'patch'] }),
+  ),
   defaultToHost: Type.Optional(Type.Array(Type.String())),
 });
 

@@ -1,12 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
-import { mergeValues } from '../../formats/values.ts';
+import { formatPath } from '../../formats/value-path.ts';
 import { AddressPool } from '../../model/addresses.ts';
 import { PcloudError } from '../../model/errors.ts';
+import type { EnvironmentRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
+import { leafPaths, valueAt } from '../apps/values.ts';
 import { readableEnvironments } from '../environments/records.ts';
-import { writeEnvironment } from '../environments/unit.ts';
-import { isAdopting, writeInfrastructure } from './infrastructure.ts';
-import { checkChartValues, checkSettings, defaultDomain, type ClusterFacts } from './settings.ts';
+import { checkCertifiable } from './certificate-checks.ts';
+import {
+  checkChartValues,
+  checkSettings,
+  completeSettings,
+  defaultDomain,
+  type ClusterFacts,
+} from './settings.ts';
 import { writeCluster, type Platform } from './state.ts';
 
 const fixedSettings: Partial<Record<keyof Settings, string>> = {
@@ -17,57 +24,68 @@ const fixedSettings: Partial<Record<keyof Settings, string>> = {
   existing: 'volumes, addresses and certificates depend on the parts in use',
 };
 
-/** Lays settings over those in git and rewrites what depends on them. Returns the names of those that changed. */
+export interface SettingChange {
+  key: string;
+  from?: unknown;
+  to?: unknown;
+}
+
+/**
+ * Checks the step from the settings in force to those wanted, and records them in `cluster.yaml`.
+ * One that is left out returns to its default.
+ */
 export async function changeSettings(
   platform: Platform,
-  given: Partial<Settings>,
+  inForce: Settings,
+  wanted: Partial<Settings>,
   facts: ClusterFacts,
-): Promise<(keyof Settings)[]> {
-  const present = platform.cluster.settings;
-  const settings = withChanges(present, given);
-  const keys = Object.keys({ ...present, ...settings }) as (keyof Settings)[];
-  const changed = keys.filter((key) => !isDeepStrictEqual(present[key], settings[key]));
-  if (changed.length === 0) return [];
-  for (const key of changed) {
-    const reason = fixedSettings[key];
-    if (reason) throw cannotChange(key, present[key], reason);
+): Promise<SettingChange[]> {
+  const followsIngress =
+    wanted.domain === defaultDomain(inForce.ingressIp) && wanted.domain === inForce.domain;
+  const settings = completeSettings({ ...wanted, ...(followsIngress && { domain: undefined }) }, facts);
+  for (const [key, reason] of Object.entries(fixedSettings) as [keyof Settings, string][]) {
+    if (!isDeepStrictEqual(inForce[key], settings[key])) throw cannotChange(key, inForce[key], reason);
   }
-  checkSettings(settings, facts);
-  checkChartValues(settings, platform.access);
-
-  const environments = await readableEnvironments(platform);
-  const pool = new AddressPool(settings.addressPool);
-  for (const { name, addresses = [] } of environments) {
-    const lost = addresses.find(({ address }) => !pool.has(address) || address === settings.ingressIp);
-    if (!lost) continue;
-    throw new PcloudError(
-      'refused',
-      `this would take the address ${lost.address} from the app ${lost.app} in ${name}`,
-      'Keep that address in the pool and for that app, or remove the app first.',
-    );
+  const changes = changesBetween(inForce, settings);
+  if (changes.length > 0) {
+    // A node that has left must not stand in the way of every other change.
+    const workerNodes = Math.max(facts.workerNodes, inForce.volumeDefaultReplicaCount);
+    checkSettings(settings, { ...facts, workerNodes });
+    checkChartValues({ ...platform.cluster, settings }, platform.access);
+    for (const record of await readableEnvironments(platform)) checkEnvironmentFits(settings, record);
   }
-
-  const adopting = await isAdopting(platform);
   await writeCluster(platform, { ...platform.cluster, settings });
-  await writeInfrastructure(platform, { adopting });
-  for (const record of environments) await writeEnvironment(platform, record);
-  return changed;
+  return changes;
 }
 
 export function cannotChange(setting: string, present: unknown, reason: string): PcloudError {
   return new PcloudError(
     'refused',
     `${setting} cannot be changed after bootstrap, because ${reason}`,
-    present === undefined ? 'Leave it out.' : `Leave it out, or set it back to ${JSON.stringify(present)}.`,
+    present === undefined ? 'Leave it out.' : `Keep it at ${JSON.stringify(present)}.`,
   );
 }
 
-function withChanges(present: Settings, given: Partial<Settings>): Settings {
-  const settings = mergeValues(present, given) as Settings;
-  const followsIngress = given.domain === undefined && present.domain === defaultDomain(present.ingressIp);
-  return {
-    ...settings,
-    addressPool: given.addressPool ? new AddressPool(given.addressPool).entries() : present.addressPool,
-    domain: followsIngress ? defaultDomain(settings.ingressIp) : settings.domain,
-  };
+export function changesBetween(before: Settings, after: Settings): SettingChange[] {
+  const paths = new Map([...leafPaths(after), ...leafPaths(before)].map((path) => [formatPath(path), path]));
+  return [...paths]
+    .map(([key, path]) => ({ key, from: valueAt(before, path), to: valueAt(after, path) }))
+    .filter(({ from, to }) => !isDeepStrictEqual(from, to));
+}
+
+export function describeSettingChange({ key, from, to }: SettingChange): string {
+  const shown = (value: unknown): string => (value === undefined ? '(unset)' : JSON.stringify(value));
+  return `${key}: ${shown(from)} -> ${shown(to)}`;
+}
+
+function checkEnvironmentFits(settings: Settings, { name, domain, addresses = [] }: EnvironmentRecord): void {
+  if (domain) checkCertifiable(settings, domain);
+  const pool = new AddressPool(settings.addressPool);
+  const lost = addresses.find(({ address }) => !pool.has(address) || address === settings.ingressIp);
+  if (!lost) return;
+  throw new PcloudError(
+    'refused',
+    `this would take the address ${lost.address} from the app ${lost.app} in ${name}`,
+    'Keep that address in the pool and for that app, or remove the app first.',
+  );
 }

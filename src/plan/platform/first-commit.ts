@@ -19,6 +19,7 @@ import {
 } from '../secret-manifests.ts';
 import { renderKustomization, renderSource } from '../units.ts';
 import { certManager, hostKeySecretName, softServe } from './components.ts';
+import { dnsTokenSecrets } from './dns-token.ts';
 import { writeInfrastructure, writeInfrastructureUnit } from './infrastructure.ts';
 import { writeAccess, writeCluster, type Platform } from './state.ts';
 
@@ -29,12 +30,13 @@ export interface PlatformParts {
   flux: Manifest[];
   /** Packaged charts, by their path in the repo. */
   charts: Map<string, Buffer>;
+  dnsToken?: string;
 }
 
 /** The platform repo, its read-only user and its first commit. */
 export async function planPlatformRepo(
   platform: Platform,
-  { keys, flux, charts }: PlatformParts,
+  { keys, flux, charts, dnsToken }: PlatformParts,
 ): Promise<Plan> {
   const { draft, cluster, access, templates } = platform;
   await writeCluster(platform, cluster);
@@ -51,7 +53,10 @@ export async function planPlatformRepo(
     adopting: true,
     secrets: {
       [softServe.name]: { 'host-key.sops.yaml': hostKeySecret(keys) },
-      issuer: { [posix.basename(caSecretPath)]: caSecret(keys) },
+      issuer: {
+        [posix.basename(caSecretPath)]: caSecret(keys),
+        ...dnsTokenSecrets(cluster.settings, dnsToken),
+      },
     },
   });
   await listIn(draft, 'environments', []);

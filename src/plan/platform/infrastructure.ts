@@ -17,6 +17,7 @@ import {
   valuesOf,
   type Component,
 } from './components.ts';
+import { removeUnusedDnsTokens } from './dns-token.ts';
 import { markApplied, writeCluster, type Platform } from './state.ts';
 
 export interface InfrastructureOptions {
@@ -55,6 +56,7 @@ export async function writeInfrastructure(
     const manifests = renderUnitFiles(platform, name);
     await writeInfrastructureUnit(platform, infrastructureFolder(name), name, manifests, secrets?.[name]);
   }
+  await removeUnusedDnsTokens(platform);
   await markApplied(platform);
 }
 

@@ -3,9 +3,10 @@ import { isPlainMap } from '../../formats/plain-data.ts';
 import { mergeValues } from '../../formats/values.ts';
 import { AddressPool } from '../../model/addresses.ts';
 import { PcloudError } from '../../model/errors.ts';
-import type { AccessRecord } from '../../model/records.ts';
+import type { AccessRecord, ClusterRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
-import { longhorn, wantedComponents } from './components.ts';
+import { checkCertificates } from './certificate-checks.ts';
+import { componentsOf, longhorn } from './components.ts';
 
 /** What the settings must fit, as read from the cluster. */
 export interface ClusterFacts {
@@ -79,10 +80,12 @@ export function checkSettings(settings: Settings, facts: ClusterFacts): void {
       'Lower volumeDefaultReplicaCount, or add nodes first.',
     );
   }
+  checkCertificates(settings);
 }
 
-export function checkChartValues(settings: Settings, access: AccessRecord): void {
-  const components = wantedComponents(settings);
+export function checkChartValues(cluster: ClusterRecord, access: AccessRecord): void {
+  const { settings } = cluster;
+  const components = componentsOf(cluster);
   for (const [name, values] of Object.entries(settings.chartValues ?? {})) {
     const component = components.find((candidate) => candidate.name === name);
     if (!component) {

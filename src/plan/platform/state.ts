@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseYaml, toYaml } from '../../formats/yaml.ts';
-import { PcloudError } from '../../model/errors.ts';
+import { hasCode, PcloudError } from '../../model/errors.ts';
 import {
   accessRecordSchema,
   clusterRecordSchema,
@@ -24,14 +24,33 @@ export interface Platform {
 
 export type PlatformView = Omit<RepoView, 'recipients'>;
 
-export async function readPlatform(view: PlatformView, templates: Templates): Promise<Platform> {
+export async function readPlatform(
+  view: PlatformView,
+  templates: Templates,
+  clusterOf = readCluster,
+): Promise<Platform> {
   const reader = new Draft({ ...view, recipients: [] });
+  const cluster = await clusterOf(reader);
+  return platformOf(
+    view,
+    cluster,
+    await required<AccessRecord>(reader, 'access.yaml', accessRecordSchema),
+    templates,
+  );
+}
+
+export async function readCluster(reader: Draft): Promise<ClusterRecord> {
   await checkFormat(reader);
-  const [cluster, access] = await Promise.all([
-    required<ClusterRecord>(reader, 'cluster.yaml', clusterRecordSchema),
-    required<AccessRecord>(reader, 'access.yaml', accessRecordSchema),
-  ]);
-  return platformOf(view, cluster, access, templates);
+  return required<ClusterRecord>(reader, 'cluster.yaml', clusterRecordSchema);
+}
+
+/** For undoing a change that may have broken `cluster.yaml`. */
+export async function readClusterOrApplied(reader: Draft): Promise<ClusterRecord> {
+  return readCluster(reader).catch(async (error: unknown) => {
+    const applied = hasCode(error, 'broken-repo') && (await appliedCluster(reader));
+    if (!applied) throw error;
+    return applied;
+  });
 }
 
 export function platformOf(

@@ -4,7 +4,7 @@ import { refOf } from '../../kube/objects.ts';
 import { grantAddress, portsOf, releaseAddress } from '../../plan/apps/addresses.ts';
 import { checkNeighbours } from '../../plan/apps/neighbours.ts';
 import { putApp, type PutApp } from '../../plan/apps/put-app.ts';
-import { findApp, type App } from '../../plan/apps/read-app.ts';
+import { findApp, type App, type InstalledApp } from '../../plan/apps/read-app.ts';
 import { changesVersion } from '../../plan/apps/record.ts';
 import { removeApp } from '../../plan/apps/remove-app.ts';
 import { awaitApps } from '../../plan/apps/waits.ts';
@@ -24,6 +24,8 @@ import { snapshotApps } from './snapshots.ts';
 export interface AppChanges {
   put?: App[];
   remove?: string[];
+  /** Finds an app as it runs now, for a caller whose draft has already moved on. */
+  findPresent?: (name: string) => Promise<InstalledApp | undefined>;
 }
 
 /** What a caller with commits of its own puts around them. */
@@ -66,7 +68,7 @@ export async function planApps(
 export async function stageApps(
   session: Session,
   apps: OpenApps,
-  { put = [], remove = [] }: AppChanges,
+  { put = [], remove = [], findPresent = (name) => findApp(apps.draft, name) }: AppChanges,
 ): Promise<StagedApps> {
   const { draft, context } = apps;
   const result: PutApp[] = [];
@@ -75,7 +77,7 @@ export async function stageApps(
   const driver = await prepareShares(session.job, apps, put);
   for (const name of remove) await removeApp(draft, name);
   for (const app of put) {
-    const present = await findApp(draft, app.name);
+    const present = await findPresent(app.name);
     if (!present) await checkNewName(session, context.name, app.name);
     if (portsOf(app).length === 0) unaddressed.push(app.name);
     else if (await ensureAddress(session, apps, app, present)) granted = true;

@@ -1,3 +1,4 @@
+import { mergeValues } from '../../formats/values.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { connectKube, type Kube } from '../../kube/kube.ts';
 import { holdLease } from '../../kube/lease.ts';
@@ -6,14 +7,12 @@ import { noFiles } from '../../git/commit-files.ts';
 import { AddressPool } from '../../model/addresses.ts';
 import type { ClusterRecord } from '../../model/records.ts';
 import { settingsSchema, type BootstrapInput, type Settings } from '../../model/settings.ts';
-import { cannotChange, changeSettings } from '../../plan/platform/change-settings.ts';
+import { cannotChange } from '../../plan/platform/change-settings.ts';
 import { planPlatformRepo } from '../../plan/platform/first-commit.ts';
 import { runSteps } from '../../steps/run-steps.ts';
-import { carryOut, type Outcome } from '../carry-out.ts';
-import { readClusterFacts } from '../cluster-facts.ts';
+import type { Outcome } from '../carry-out.ts';
 import { readMarker, type ClusterMarker } from '../cluster-marker.ts';
 import type { Job } from '../job.ts';
-import { openPlatform } from '../open-repos.ts';
 import { whoIsRunning } from '../operator.ts';
 import { cacheOptionalCharts } from '../platform/optional-components.ts';
 import { operatorSession, type Session } from '../session.ts';
@@ -57,7 +56,7 @@ async function install(
     const commit = await previewOf(await planPlatformRepo(platform, parts), () => noFiles);
     return { result, changed: true, preview: steps.map(({ title }) => `# ${title}\n`).join('') + commit };
   }
-  const settle = job.wait ? settleSteps(session, platform.cluster.settings, steps, () => {}) : [];
+  const settle = job.wait ? settleSteps(session, platform.cluster, steps, () => {}) : [];
   await runSteps([...steps, ...settle], job);
   return { result, changed: true };
 }
@@ -71,22 +70,21 @@ async function revisit(
 ): Promise<Outcome<BootstrapResult>> {
   const session = await operatorSession(job, kube, marker);
   await checkSameAdminKey(session.keyring, await givenAdminKey(job, input));
-  const facts = await readClusterFacts(kube);
-  const outcome = await carryOut(session, async () => {
-    const platform = await openPlatform(session);
-    const { name } = platform.cluster;
-    if ((input.name ?? name) !== name)
-      throw cannotChange('name', name, "the git server's users are named after it");
-    const changed = await changeSettings(platform, settingsIn(input), facts);
-    return {
-      plan: platform.draft.commit(`Change ${changed.join(', ')}`),
-      result: resultOf(session, platform.cluster),
-      confirmation: { question: `Commit these changed settings of the cluster ${name}?` },
-    };
+  const { reconfigure } = await import('../platform/reconfigure.ts');
+  const { result, ...done } = await reconfigure(session, {
+    chartsDir: input.chartsDir,
+    dnsTokenFile: input.dnsTokenFile,
+    wanted({ name, settings }) {
+      if ((input.name ?? name) !== name)
+        throw cannotChange('name', name, "the git server's users are named after it");
+      return mergeValues(settings, settingsIn(input));
+    },
   });
+  for (const line of result.advice) job.note(line);
+  const outcome = { ...done, result: resultOf(session, result.cluster) };
   if (job.dryRun || !job.wait) return outcome;
   await runSteps(
-    settleSteps(session, outcome.result.cluster.settings, [], () => (outcome.changed = true)),
+    settleSteps(session, outcome.result.cluster, [], () => (outcome.changed = true)),
     job,
   );
   return outcome;

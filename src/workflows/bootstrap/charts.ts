@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { copyFile, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { packageChart, pullChart } from '../../helm/charts.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { chartFileName, upstreamCharts } from '../../model/versions.ts';
 import { cacheFolder } from '../../store/folders.ts';
 import { ownChartVersion, packOwnChart } from '../../store/own-charts.ts';
+import { scratchFolder } from '../apps/scratch.ts';
 import type { Job } from '../job.ts';
 
 export interface PackagedChart {
@@ -47,12 +47,6 @@ export async function cacheCharts(job: Job, names: string[], chartsDir?: string)
     await copyFile(file, partial);
     await rename(partial, cacheFolder('charts', fileName));
   }
-}
-
-export async function scratchFolder(job: Job): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), 'pcloud-charts-'));
-  job.defer(() => rm(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 function checkFolder(chartsDir?: string): void {

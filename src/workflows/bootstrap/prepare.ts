@@ -18,6 +18,8 @@ import type { ClusterMarker } from '../cluster-marker.ts';
 import type { Job } from '../job.ts';
 import { viewOf } from '../open-repos.ts';
 import { checkKeysFit } from '../operator.ts';
+import { checkChart } from '../platform/check-charts.ts';
+import { dnsTokenSource } from '../platform/dns-token.ts';
 import { Session } from '../session.ts';
 import { gatherCharts, type PackagedChart } from './charts.ts';
 import { firstAccess, givenAdminKey, newKeys, storedKeys } from './keys.ts';
@@ -55,6 +57,7 @@ export async function prepareInstallation(
   await refuseTakeover(kube, settings, facts.nodes, earlier?.components.split(',') ?? []);
   checkSettings(settings, facts);
 
+  const dnsToken = await dnsTokenSource(job, input.dnsTokenFile)(settings);
   const name = input.name ?? 'pcloud';
   const adminKey = await givenAdminKey(job, input);
   const chartNames = wantedComponents(settings).map((component) => component.name);
@@ -64,7 +67,6 @@ export async function prepareInstallation(
     keyring.has('hostKey') ? storedKeys(job, keyring, adminKey) : newKeys(keyring, name, input, adminKey),
   ]);
   const access = firstAccess(keys, name, settings.repo);
-  checkChartValues(settings, access);
 
   const versions = {
     flux: flux.version,
@@ -79,15 +81,23 @@ export async function prepareInstallation(
     branch,
     components: partsOf(settings).join(','),
   };
+  const cluster = { format: formatVersion, name, id, settings, versions };
+  checkChartValues(cluster, access);
+  const platform = platformOf(viewOf(repo, noFiles, []), cluster, access, templates);
+  for (const component of wantedComponents(settings).filter((part) => settings.chartValues?.[part.name])) {
+    await checkChart(
+      kube,
+      platform,
+      component,
+      charts.find((chart) => chart.name === component.name)!.file,
+      job.signal,
+    );
+  }
   return {
     session: new Session(job, kube, marker, keys.operator),
-    platform: platformOf(
-      viewOf(repo, noFiles, []),
-      { format: formatVersion, name, id, settings, versions },
-      access,
-      templates,
-    ),
+    platform,
     parts: {
+      dnsToken,
       keys: keys.platform,
       flux: tunedFlux(exported),
       charts: new Map(

@@ -1,12 +1,8 @@
-import type { Settings } from '../../model/settings.ts';
+import type { ClusterRecord } from '../../model/records.ts';
 import { awaitPlatformRoot } from '../../plan/environments/unit.ts';
-import { wantedComponents } from '../../plan/platform/components.ts';
-import {
-  awaitInfrastructure,
-  isAdopting,
-  plainUnits,
-  writeInfrastructure,
-} from '../../plan/platform/infrastructure.ts';
+import { componentsOf } from '../../plan/platform/components.ts';
+import { awaitInfrastructure, isAdopting, writeInfrastructure } from '../../plan/platform/infrastructure.ts';
+import { platformUnits, type PlatformUnit } from '../../plan/platform/waits.ts';
 import type { Step } from '../../steps/step.ts';
 import { stepFor } from '../action-steps.ts';
 import { carryOutInStep } from '../carry-out.ts';
@@ -16,26 +12,23 @@ import type { Session } from '../session.ts';
 /** From the hand-over until every part of the platform is healthy under Flux. */
 export function settleSteps(
   session: Session,
-  settings: Settings,
+  cluster: ClusterRecord,
   after: Step[],
   onCommit: () => void,
 ): Step[] {
-  const { repo } = settings;
+  const { repo } = cluster.settings;
   const root = stepFor(session, awaitPlatformRoot(repo), after);
-  const components = wantedComponents(settings);
-  const releases = new Map(
-    components.map((component) => [
-      component,
-      stepFor(session, awaitInfrastructure(repo, component), [root]),
-    ]),
-  );
-  const others = [{ name: 'flux', title: 'Flux', after: undefined }, ...plainUnits(settings)].map((unit) =>
-    stepFor(session, awaitInfrastructure(repo, unit), [unit.after ? releases.get(unit.after)! : root]),
-  );
-  const adopted = components.filter((component) => component.beforeFlux);
+  const waits = new Map<PlatformUnit, Step>();
+  for (const unit of platformUnits(cluster)) {
+    waits.set(
+      unit,
+      stepFor(session, awaitInfrastructure(repo, unit), [unit.after ? waits.get(unit.after)! : root]),
+    );
+  }
+  const adopted = componentsOf(cluster).filter((component) => component.beforeFlux);
   const finishAdoption: Step = {
     title: 'Finish the adoption',
-    needs: adopted.map((component) => releases.get(component)!),
+    needs: adopted.map((component) => waits.get(component)!),
     async run(context) {
       await context.effect('forget the platform keys', () => session.keyring.forget('platform'));
       const changed = await carryOutInStep(session, context, async () => {
@@ -50,5 +43,5 @@ export function settleSteps(
       if (changed) onCommit();
     },
   };
-  return [root, ...releases.values(), ...others, finishAdoption];
+  return [root, ...waits.values(), finishAdoption];
 }

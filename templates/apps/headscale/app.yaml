@@ -6,3 +6,4 @@ image:
   tag: 0.29.2
 volumes:
   data: {path: /var/lib/headscale, size: 1Gi, description: The server's key and its list of devices}
+noDowngradeAcross: minor

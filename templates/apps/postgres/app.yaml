@@ -13,3 +13,4 @@ generatedSecrets:
   password: {description: The password of the database's owner}
   adminPassword: {description: The password of the superuser postgres}
 fixedValues: [database, username]
+noDowngradeAcross: major

@@ -1,0 +1,64 @@
+import { mergeValues } from '../../formats/values.ts';
+import { holdsData, readKeptData } from '../apps/kept-data.ts';
+import { readSecretValues } from '../apps/kept-secrets.ts';
+import { readApp, type InstalledApp } from '../apps/read-app.ts';
+import { appNames, appRecordPath } from '../apps/record.ts';
+import { entryOf } from '../apps/source.ts';
+import { allValues } from '../apps/values.ts';
+import { volumesOf } from '../catalog/needs.ts';
+import { amountOf } from '../catalog/resources.ts';
+import { Draft } from '../draft.ts';
+import { restoreFiles, type Reversal } from './restore-files.ts';
+
+export interface RestoredApps {
+  /** To be rendered again, for today's environment and with today's secrets. */
+  put: InstalledApp[];
+  remove: string[];
+  /** Whether files change that belong to no app of pcloud's. */
+  touchesOwnFiles: boolean;
+  notes: string[];
+}
+
+/** Puts an environment's files back, all but `data/`, and says what that means for its apps. */
+export async function restoreApps(draft: Draft, reversal: Reversal): Promise<RestoredApps> {
+  const head = new Draft(draft.repo);
+  const present = await appNames(head).catch(() => undefined);
+  const notes = await restoreFiles(draft, reversal, (path) => path.startsWith('data/'));
+  const wanted = await appNames(draft);
+
+  const paths = [...reversal.paths, ...reversal.pendingPaths];
+  const appOf = (path: string): string | undefined => /^apps\/([^/]+)\//.exec(path)?.[1];
+  const touched = new Set(paths.flatMap((path) => appOf(path) ?? []));
+  const put: InstalledApp[] = [];
+  for (const name of wanted.filter((each) => touched.has(each) || !present?.includes(each))) {
+    put.push(await fittedToData(draft, await readApp(draft, name), notes));
+    if (!(await head.exists(`data/${name}/volumes.yaml`)))
+      notes.push(`The data of ${name} was deleted, so it starts empty.`);
+  }
+  const recorded = [...touched].filter((name) => paths.includes(appRecordPath(name)));
+  const remove = [...new Set([...(present ?? []), ...recorded])].filter((name) => !wanted.includes(name));
+  for (const name of remove) {
+    if (await holdsData(draft, name)) notes.push(`The volumes and secrets of ${name} stay.`);
+  }
+  const isPclouds = (path: string): boolean =>
+    /^(\.|data\/|charts\/|(apps\/)?kustomization\.yaml$)/.test(path) ||
+    [...wanted, ...remove].includes(appOf(path) ?? '');
+  return { put, remove, notes, touchesOwnFiles: !paths.every(isPclouds) };
+}
+
+/** A volume keeps the size that it has grown to, and a secret value is never an earlier one. */
+async function fittedToData(draft: Draft, app: InstalledApp, notes: string[]): Promise<InstalledApp> {
+  const { name, source, values } = app;
+  const [kept, secret] = await Promise.all([readKeptData(draft, name), readSecretValues(draft, name)]);
+  const entry = entryOf(source);
+  const grown = (entry ? volumesOf(entry, name, allValues(values)) : []).flatMap((volume) => {
+    const size = kept?.claims.find((claim) => claim.name === volume.claim)?.size;
+    if (!size || amountOf(size) <= amountOf(volume.size)) return [];
+    notes.push(`The volume ${volume.claim} keeps its ${size}, since a volume cannot shrink.`);
+    return [{ volumes: { [volume.name]: { size } } }];
+  });
+  return {
+    ...app,
+    values: { plain: mergeValues(values.plain, ...grown), secret: mergeValues(values.secret, secret) },
+  };
+}

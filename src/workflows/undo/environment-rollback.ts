@@ -1,0 +1,70 @@
+import { own } from '../../formats/plain-data.ts';
+import { portsOf } from '../../plan/apps/addresses.ts';
+import { checkSameOwner, holdsData, readKeptData } from '../../plan/apps/kept-data.ts';
+import { findApp, type InstalledApp } from '../../plan/apps/read-app.ts';
+import { readAppRecord } from '../../plan/apps/record.ts';
+import { Draft } from '../../plan/draft.ts';
+import { awaitEnvironmentRoot } from '../../plan/environments/unit.ts';
+import { restoreApps } from '../../plan/undo/restore-apps.ts';
+import type { Reversal } from '../../plan/undo/restore-files.ts';
+import { openApps } from '../apps/open-apps.ts';
+import { planApps } from '../apps/plan-apps.ts';
+import type { Planned } from '../carry-out.ts';
+import type { Session } from '../session.ts';
+import { checkAppVersion } from './app-version.ts';
+import { regainAddress } from './former-address.ts';
+
+/** The result is notes for the user. */
+export async function planEnvironmentRollback(
+  session: Session,
+  environment: string,
+  reversal: Reversal,
+): Promise<Planned<string[]>> {
+  const apps = await openApps(session, environment);
+  const { draft, context } = apps;
+  const head = new Draft(draft.repo);
+  const { put, remove, notes, touchesOwnFiles } = await restoreApps(draft, reversal);
+  for (const app of put) {
+    await checkAppVersion(session, environment, head, app);
+    if (portsOf(app).length > 0 && !own(context.addresses, app.name))
+      notes.push(...(await regainAddress(session, apps, app.name)));
+  }
+
+  const findPresent = (name: string): Promise<InstalledApp | undefined> =>
+    findApp(head, name).catch(async () => {
+      // The change to undo broke the app's files, so what runs is closest to the restored ones.
+      const restored = put.find((app) => app.name === name)!;
+      return {
+        ...restored,
+        record: (await readAppRecord(head, name).catch(() => undefined)) ?? restored.record,
+      };
+    });
+  const { plan, confirmation } = await planApps(
+    session,
+    apps,
+    { put, remove, findPresent },
+    reversal.message,
+  );
+
+  for (const { name, record } of put) {
+    const [kept, wanted, present] = await Promise.all([
+      readKeptData(head, name),
+      readKeptData(draft, name),
+      findPresent(name),
+    ]);
+    const isSameApp =
+      present?.record.source.kind === record.source.kind && present.record.source.name === record.source.name;
+    if (kept && wanted && !isSameApp && (await holdsData(head, name)))
+      checkSameOwner(name, environment, kept, wanted.owner);
+  }
+  const ownObjects = {
+    ...awaitEnvironmentRoot(environment, context.repo),
+    title: 'Wait for your own objects',
+    depth: 'healthy' as const,
+  };
+  return {
+    plan: [...plan, touchesOwnFiles && !context.suspended ? [ownObjects] : []],
+    result: notes,
+    confirmation,
+  };
+}
