@@ -21,3 +21,8 @@ BEGIN SELECT RAISE(ABORT, 'a repo must be private'); END;
 CREATE TEMP TRIGGER users_keep_their_names BEFORE UPDATE OF username ON users
 WHEN EXISTS (SELECT 1 FROM public_keys WHERE user_id = OLD.id)
 BEGIN SELECT RAISE(ABORT, 'a user who has a key cannot be renamed'); END;
+
+-- Any writer could delete a repo. Only an admin still can once every grant is gone.
+CREATE TEMP TRIGGER shared_repos_stay BEFORE DELETE ON repos
+WHEN EXISTS (SELECT 1 FROM collabs WHERE repo_id = OLD.id)
+BEGIN SELECT RAISE(ABORT, 'a repo with collaborators cannot be deleted'); END;

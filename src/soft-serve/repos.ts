@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { PcloudError } from '../model/errors.ts';
 import type { SshConnection } from '../ssh/connection.ts';
 import { ask, confirm, field } from './command.ts';
+import { removeOtherGrants } from './grants.ts';
 import { readUser } from './users.ts';
 
 /**
@@ -39,6 +40,8 @@ export async function removeRepo(connection: SshConnection, repo: string): Promi
   // The witness goes first: left behind, it would vouch for a copy made by someone who had read the description.
   const witness = await readWitnessName(connection, repo);
   if (witness) await ask(connection, ['user', 'delete', witness], 'missing');
+  // Our chart lets nobody delete a repo that has a grant.
+  await removeOtherGrants(connection, repo, []);
   await ask(connection, ['repo', 'delete', repo], 'missing');
   const { refusal } = await ask(connection, ['repo', 'private', repo], 'missing');
   confirm(refusal === 'missing', `delete the repo ${repo}`);

@@ -18,7 +18,7 @@ export interface Revocation {
   wrote: boolean;
   /** Set while the keys are still those that they could read. */
   replacement?: { keys: EnvironmentKeys; retired: string[] };
-  /** A writer can delete the repo, and that must not stop their removal. */
+  /** A lost repo must not stop a removal. */
   repoExists: boolean;
 }
 

@@ -116,6 +116,10 @@ const commands: Record<string, (call: Call) => string[] | void> = {
   },
   'repo delete'(call) {
     const repo = openRepo(call, WRITE);
+    guard(
+      'shared_repos_stay',
+      state.users.some((user) => user.id in repo.collaborators),
+    );
     state.repos = state.repos.filter((each) => each !== repo);
     rmSync(repoPath(repo.name), { recursive: true });
   },

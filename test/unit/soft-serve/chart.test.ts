@@ -49,6 +49,7 @@ test("with the chart's settings, a user who may write one repo cannot touch anot
     [ann, 'git-receive-pack pcloud.git/x', 'constraint failed'],
     [ann, 'repo rename pcloud/home pcloud.git/.git/.git', 'a repo cannot be renamed'],
     [ann, 'repo private pcloud/home false', 'a repo must be private'],
+    [ann, 'repo delete pcloud/home', 'a repo with collaborators cannot be deleted'],
     [ann, 'set-username hidden', 'a user who has a key cannot be renamed'],
     [admin, 'git-receive-pack typo', 'a repo must be private'],
   ] as const) {
