@@ -7,6 +7,8 @@ import { planEnvironmentCreation, type EnvironmentKeys } from '../../plan/enviro
 import { domainOf, readEnvironment } from '../../plan/environments/records.ts';
 import { generateAgeKey } from '../../secrets/age.ts';
 import { generateSshKey } from '../../ssh/keys.ts';
+import { needsOperator } from '../access/colleague.ts';
+import { checkNoRouteClash } from '../access/route-clash.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
 import type { Job } from '../job.ts';
 import { environmentDraft, fetchIfPresent, openPlatform } from '../open-repos.ts';
@@ -49,8 +51,10 @@ export async function generateEnvironmentKeys(name: string): Promise<Environment
 }
 
 /** Taking over a namespace would hand what runs there to the environment's repo. */
-export async function checkNamespaceIsFree({ kube }: Session, name: string): Promise<void> {
+export async function checkNamespaceIsFree({ kube, colleague }: Session, name: string): Promise<void> {
+  if (colleague) throw needsOperator('create an environment');
   const namespace = await kube.get<KubeObject>({ ...kinds.Namespace, name });
+  if (!namespace) await checkNoRouteClash(kube, name);
   if (namespace?.metadata.deletionTimestamp) {
     throw new PcloudError(
       'refused',
