@@ -31,6 +31,8 @@ export class Forwarders {
     const server = createServer(socketOptions, (client) => {
       const backends = this.backends.get(address)!;
       const pod = connect({ ...socketOptions, ...backends[Math.floor(Math.random() * backends.length)]! });
+      // A pod that has just gone answers nothing, and the client, which we accepted, cannot notice that.
+      pod.setTimeout(2_000, () => pod.connecting && pod.destroy(new Error('the pod does not answer')));
       client.on('error', () => pod.destroy()).pipe(pod);
       pod.on('error', () => client.destroy()).pipe(client);
     });
