@@ -1,4 +1,4 @@
-import pRetry from 'p-retry';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { requestReconcile } from '../flux/reconcile.ts';
 import { kinds } from '../kube/kinds.ts';
 import { sourceOf, type Kustomization } from '../flux/objects.ts';
@@ -26,6 +26,9 @@ export interface Outcome<Result> {
   preview?: string;
 }
 
+const mostRivals = 32;
+const longestPauseMs = 20_000;
+
 /** The one gate for changes: plans, then performs or previews the plan, and plans again after a lost race. */
 export async function carryOut<Result>(
   session: Session,
@@ -35,9 +38,12 @@ export async function carryOut<Result>(
   const { job } = session;
   let confirmed = false;
   let changed = false;
+  let planningMs = 0;
 
   async function attempt(): Promise<Outcome<Result>> {
+    const startedAt = performance.now();
     const { plan, result, confirmation } = await planner();
+    planningMs = performance.now() - startedAt;
     if (job.dryRun) {
       const wouldChange = plan.flat().some(isChange);
       return { result, changed: wouldChange, preview: wouldChange ? await preview(session, plan) : '' };
@@ -55,17 +61,15 @@ export async function carryOut<Result>(
     return { result, changed };
   }
 
-  try {
-    return await pRetry(attempt, {
-      retries: Infinity,
-      shouldRetry: ({ error }) => hasCode(error, 'lost-race'),
-      minTimeout: 100,
-      maxTimeout: 4_000,
-      randomize: true,
-      signal: options.signal,
-    });
-  } catch (error) {
-    throw await withFileBlame(session, error);
+  // Writers collide for as long as planning takes, so that is the unit of the pause, however slow the machine.
+  for (let losses = 1, spreadMs = 0; ; losses++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!hasCode(error, 'lost-race') || options.signal.aborted) throw await withFileBlame(session, error);
+    }
+    spreadMs = Math.max(spreadMs, planningMs * Math.min(2 ** losses, mostRivals));
+    await sleep(Math.random() * Math.min(spreadMs, longestPauseMs), undefined, { signal: options.signal });
   }
 }
 
