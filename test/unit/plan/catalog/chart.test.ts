@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { toYaml } from '../../../../src/formats/yaml.ts';
+import { awkward, texts } from './awkward-texts.ts';
 import { app, expanded, helmTemplate, imageApp, nginx, render } from './rendering.ts';
 
 /** Read back by kubectl: Go takes more characters for line breaks than our parser does. */
@@ -16,37 +17,6 @@ async function kustomize(object) {
   const toJson = ['patch', '--local', '--filename=-', '--type=merge', '--patch={}', '--output=json'];
   return JSON.parse((await execa('kustomize', ['build', folder]).pipe('kubectl', toJson)).stdout);
 }
-
-const awkward = [
-  ...['', ' ', 'no', 'null', '~', '0123', '1e3', '1.10', '12345678901234567890', '2001-01-01', '0X1F', '<<'],
-  ...['$', '$$', '$(HOME)', '${HOME}', '$(', ')', '{{ .Release.Name }}', '<no value>', '%s', '\\', '\\u003c'],
-  ...[
-    '"',
-    "'",
-    ': ',
-    ' #',
-    '- ',
-    '*a',
-    '&a',
-    '!!',
-    '|',
-    '\n',
-    '\n---\n',
-    '\r\n',
-    '\t',
-    'é',
-    '😀',
-    '\u2028',
-    '\x1b',
-    '\ufeff',
-    '\xa0',
-  ],
-];
-const texts = fc
-  .array(fc.oneof(fc.constantFrom(...awkward), fc.string({ unit: 'grapheme', maxLength: 4 })), {
-    maxLength: 5,
-  })
-  .map((parts) => parts.join(''));
 
 it("carries the user's text through the renderer, kustomize and Helm into the pod", async () => {
   const property = fc.asyncProperty(fc.array(texts, { minLength: 200, maxLength: 200 }), async (drawn) => {

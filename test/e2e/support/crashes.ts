@@ -1,0 +1,21 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Lab } from '../../lab/harness.ts';
+import { preload } from './preload.ts';
+
+/** `npm run test:crash` kills at every point; other runs at a sample that the seed picks. */
+export const crashesEverywhere = process.env.CRASH_EVERYWHERE === '1';
+export const seed = Number(process.env.CRASH_SEED ?? 1);
+
+/**
+ * Runs pcloud, and kills it at the first point that is not in `spare` and falls in the seeded `share`.
+ * A point reads `after push to pcloud: ... #1`. The last of `points` is the one that it was killed at.
+ */
+export async function runCrashing(lab: Lab, args: string[], { spare = [] as string[], share = 1, env = {} }) {
+  const log = join(lab.paths.work, `crash-${crypto.randomUUID()}.log`);
+  writeFileSync(log, '');
+  const result = await lab.run(['pcloud', ...args], {
+    env: { ...env, ...preload('crash-hook.js'), CRASH: JSON.stringify({ log, spare, share, seed }) },
+  });
+  return { ...result, points: readFileSync(log, 'utf8').split('\n').slice(0, -1) };
+}
