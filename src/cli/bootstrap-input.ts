@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, resolve } from 'node:path';
 import { readUserFile } from '../formats/user-file.ts';
 import { mergeValues, parseAssignments } from '../formats/values.ts';
 import { bootstrapInputSchema, type BootstrapInput } from '../model/settings.ts';
-import { readNamedFile } from '../store/user-files.ts';
+import { pathInFile, readNamedFile } from '../store/user-files.ts';
 
 const defaultFile = 'pcloud.yaml';
 const pathSettings = ['adminPubKey', 'adminPrivKey', 'chartsDir', 'dnsTokenFile', 'kubeconfig'] as const;
@@ -22,12 +20,11 @@ function flagFor(key: string): string {
   return `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 }
 
-/** A path in the file starts at the file's folder, or at `~`. */
 async function readSettingsFile(file: string): Promise<BootstrapInput> {
   const input = readUserFile(file, await readNamedFile(file), bootstrapInputSchema) as BootstrapInput;
   for (const key of pathSettings) {
     const path = input[key];
-    if (path) input[key] = resolve(dirname(file), path.replace(/^~(?=\/)/, homedir));
+    if (path) input[key] = pathInFile(file, path);
   }
   return input;
 }

@@ -14,12 +14,25 @@ export function readUserFile(
   fileName: string,
   bytes: Uint8Array,
   schema: JsonSchema,
-  { partial = false }: { partial?: boolean } = {},
+  options?: { partial?: boolean },
 ): unknown {
+  return readPlacedFile(fileName, bytes, schema, options).value;
+}
+
+/** Also gives the file and line of a value, or of the nearest one around it that is written. */
+export function readPlacedFile(
+  fileName: string,
+  bytes: Uint8Array,
+  schema: JsonSchema,
+  { partial = false }: { partial?: boolean } = {},
+): { value: unknown; placeOf: (path: ValuePath) => string } {
   const input = inputOf(parseUserDocument(fileName, bytes));
   const places: Places = new Map();
   const value = input ? typedValue(input, schema, [], places) : {};
-  const placeOf = (path: ValuePath): string => places.get(JSON.stringify(path)) ?? input?.place ?? fileName;
+  const placeOf = (path: ValuePath): string =>
+    path.length === 0
+      ? (input?.place ?? fileName)
+      : (places.get(JSON.stringify(path)) ?? placeOf(path.slice(0, -1)));
   requireValid(value, partial ? withoutRequired(schema) : schema, placeOf);
-  return partial ? value : withoutUnset(value, schema);
+  return { value: partial ? value : withoutUnset(value, schema), placeOf };
 }

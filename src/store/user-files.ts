@@ -1,4 +1,6 @@
 import { createReadStream } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { messageOf, PcloudError } from '../model/errors.ts';
 
@@ -11,4 +13,9 @@ export async function readNamedFile(path: string): Promise<Buffer> {
   } catch (error) {
     throw new PcloudError('invalid-input', `cannot read ${path}: ${messageOf(error)}`, 'Check the path.');
   }
+}
+
+/** A path in a file starts at the file's folder, or at `~`. */
+export function pathInFile(file: string, path: string): string {
+  return resolve(dirname(file), path.replace(/^~(?=\/)/, homedir));
 }

@@ -40,17 +40,21 @@ export function withInput(source: AppSource, present: AppValues, input: ValueInp
   for (const path of everyPath(assigned)) refuseSecretPath(schema, path);
 
   const marked = secrets.map(({ key }) => secretPathOf(source, key));
-  const flags = secrets.reduce(
-    (values, { key, value }, index) =>
-      withAssignment(values, `${key}=${value}`, asText(schema, marked[index]!)),
-    assigned,
-  );
+  const flags = secrets.reduce((values, secret) => withSecret(source, values, secret), assigned);
   const values = mergeValues(
     unset.reduce((rest, key) => without(rest, unsetPathOf(schema, rest, key)), allValues(present)),
     ...files.map(({ name, bytes }) => readUserFile(name, bytes, schema, { partial: true })),
     flags,
   );
   return splitValues(source, values, [...leafPaths(present.secret), ...marked]);
+}
+
+export function withSecret(
+  source: AppSource,
+  values: PlainMap,
+  { key, value }: { key: string; value: string },
+): PlainMap {
+  return withAssignment(values, `${key}=${value}`, asText(schemaOf(source), secretPathOf(source, key)));
 }
 
 export function isSecretPath(schema: JsonSchema, path: ValuePath): boolean {
@@ -67,7 +71,7 @@ function refuseSecretPath(schema: JsonSchema, path: ValuePath): void {
   );
 }
 
-function secretPathOf(source: AppSource, key: string): ValuePath {
+export function secretPathOf(source: AppSource, key: string): ValuePath {
   const schema = schemaOf(source);
   const path = declaredPath(schema, key, '--set-secret');
   if (source.origin.kind === 'chart' || isSecretPath(schema, path)) return path;

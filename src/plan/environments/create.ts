@@ -94,12 +94,16 @@ export async function addEnvironment(
     await writeAccess(platform, withUser(access, user));
   }
   await writeEnvironment(platform, record, secrets);
-  if (ownRepo.repo.files.head === undefined) {
-    await listIn(ownRepo, '', ['apps']);
-    await listIn(ownRepo, 'apps', []);
-    await listIn(ownRepo, suspendedFolder, []);
-  }
+  await startRepo(ownRepo);
   return user;
+}
+
+/** Writes the first files of an environment's repo, if it has none. */
+export async function startRepo(ownRepo: Draft): Promise<void> {
+  if (ownRepo.repo.files.head !== undefined) return;
+  await listIn(ownRepo, '', ['apps']);
+  await listIn(ownRepo, 'apps', []);
+  await listIn(ownRepo, suspendedFolder, []);
 }
 
 function hasOutlived(ownRepo: Draft): boolean {

@@ -122,7 +122,7 @@ async function writeEnvironmentUnit(
 }
 
 /** Traefik joins namespace and name with `-`, so `staging-web` in `shop` could pose as `web` in `shop-staging`. */
-function reservedPrefixes(name: string, others: EnvironmentRecord[]): string[] {
+export function reservedPrefixes(name: string, others: EnvironmentRecord[]): string[] {
   const longer = others.filter((other) => other.name.startsWith(`${name}-`));
   return longer.map((other) => `${other.name.slice(name.length + 1)}-`).sort();
 }

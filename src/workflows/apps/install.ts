@@ -68,7 +68,7 @@ export async function withKeptSecrets(draft: Draft, { name, source, values }: Ap
 }
 
 /** A newer catalog in a newer pcloud is the same source: only an upgrade moves an app to it. */
-function isSameSource(present: AppSource, wanted: AppSource): boolean {
+export function isSameSource(present: AppSource, wanted: AppSource): boolean {
   const essence = ({ origin: { kind, name, digest, from }, files, secrets = [] }: AppSource): unknown =>
     kind === 'kustomization'
       ? [

@@ -145,7 +145,8 @@ async function ensureAddress(session: Session, apps: OpenApps, app: App, present
   if (own(context.addresses, app.name) && present && isDeepStrictEqual(portsOf(present), ports)) return false;
   const platform = platformOf(apps);
   const { serviceAddresses, nodeAddresses } = await readClusterFacts(session.kube);
-  const inUse = [...serviceAddresses.keys(), ...nodeAddresses.keys()];
+  // An environment that is only in the draft is not yet among those whose grants are read.
+  const inUse = [...serviceAddresses.keys(), ...nodeAddresses.keys(), ...Object.values(context.addresses)];
   context.addresses[app.name] = await grantAddress(platform, context.name, { app: app.name, ports }, inUse);
   return true;
 }

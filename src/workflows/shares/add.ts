@@ -2,9 +2,11 @@ import { requireValid } from '../../formats/validation.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { checkEnvironmentName, checkName } from '../../model/names.ts';
+import type { EnvironmentRecord } from '../../model/records.ts';
 import { shareClaim, shareLabel, shareSchema, type Share } from '../../model/shares.ts';
 import { readEnvironment, refuseIfDeleting } from '../../plan/environments/records.ts';
 import { awaitEnvironmentUnit } from '../../plan/environments/unit.ts';
+import type { Platform } from '../../plan/platform/state.ts';
 import { checkNoShrinking, putShare } from '../../plan/shares/change.ts';
 import { nominalSize, shareVolume } from '../../plan/shares/objects.ts';
 import { volumeRef, type ClaimObject } from '../../plan/volumes/volume.ts';
@@ -43,22 +45,35 @@ export async function addShare(
     const record = await readEnvironment(platform, environment);
     refuseIfDeleting(record);
     const isNew = !record.shares?.some(({ name }) => name === share.name);
-    const ref = { ...kinds.PersistentVolumeClaim, namespace: environment, name: shareClaim(share.name) };
-    const claim = await session.kube.get<ClaimObject>(ref);
-    if (isNew) await checkLeftovers(session, environment, share, claim);
-    await putShare(platform, record, share, password);
-    await checkRoomInQuota(
-      session.kube,
-      record,
-      share.size ?? nominalSize,
-      claim?.spec.resources.requests.storage,
-    );
+    await stageShare(session, platform, record, share, password);
     const commit = platform.draft.commit(
       `${isNew ? 'Add' : 'Change'} the share ${share.name} of ${environment}`,
     );
     const bound = { ...awaitEnvironmentUnit(platform, environment), depth: 'healthy' as const };
     return { plan: [commit, bound], result: undefined };
   });
+}
+
+/** Checks a share against the cluster and writes it into the platform's draft. */
+export async function stageShare(
+  session: Session,
+  platform: Platform,
+  record: EnvironmentRecord,
+  share: Share,
+  password?: string,
+): Promise<void> {
+  const environment = record.name;
+  const isNew = !record.shares?.some(({ name }) => name === share.name);
+  const ref = { ...kinds.PersistentVolumeClaim, namespace: environment, name: shareClaim(share.name) };
+  const claim = await session.kube.get<ClaimObject>(ref);
+  if (isNew) await checkLeftovers(session, environment, share, claim);
+  await putShare(platform, record, share, password);
+  await checkRoomInQuota(
+    session.kube,
+    record,
+    share.size ?? nominalSize,
+    claim?.spec.resources.requests.storage,
+  );
 }
 
 /** A removed share's own volume is found again. Anything else of that name would keep Flux from applying the unit. */
