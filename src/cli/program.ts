@@ -8,16 +8,20 @@ import { appRemoveCommand } from './commands/app-remove.ts';
 import { appSetCommand } from './commands/app-set.ts';
 import { appShowCommand } from './commands/app-show.ts';
 import { appUpgradeCommand } from './commands/app-upgrade.ts';
+import { applyCommand } from './commands/apply.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
+import { completionCommand } from './commands/completion.ts';
 import { configGetCommand } from './commands/config-get.ts';
 import { configSetCommand } from './commands/config-set.ts';
+import { diffCommand } from './commands/diff.ts';
 import { envAccessAddCommand } from './commands/env-access-add.ts';
 import { envAccessListCommand } from './commands/env-access-list.ts';
 import { envAccessRemoveCommand } from './commands/env-access-remove.ts';
 import { envCreateCommand } from './commands/env-create.ts';
 import { envDeleteCommand } from './commands/env-delete.ts';
+import { envExportCommand } from './commands/env-export.ts';
 import { envListCommand } from './commands/env-list.ts';
 import { envRegistryCommand } from './commands/env-registry.ts';
 import { envResumeCommand } from './commands/env-resume.ts';
@@ -27,6 +31,7 @@ import { envSuspendCommand } from './commands/env-suspend.ts';
 import { historyCommand } from './commands/history.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
 import { rollbackCommand } from './commands/rollback.ts';
+import { schemaCommand } from './commands/schema.ts';
 import { shareAddCommand } from './commands/share-add.ts';
 import { shareListCommand } from './commands/share-list.ts';
 import { shareRemoveCommand } from './commands/share-remove.ts';
@@ -57,6 +62,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   envListCommand(env);
   envShowCommand(env);
   envSetCommand(env);
+  envExportCommand(env);
   envSuspendCommand(env);
   envResumeCommand(env);
   envDeleteCommand(env);
@@ -91,12 +97,16 @@ export async function runProgram(argv: string[]): Promise<number> {
   configGetCommand(config);
   configSetCommand(config);
 
+  applyCommand(program);
+  diffCommand(program);
   historyCommand(program);
   rollbackCommand(program);
 
   cloneCommand(program);
   caCommand(program);
   keysExportCommand(program.command('keys').description("manage the cluster's keys"));
+  schemaCommand(program);
+  completionCommand(program);
 
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', () => {});
