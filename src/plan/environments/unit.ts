@@ -5,6 +5,7 @@ import type { SecretManifest } from '../../model/objects.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
 import { accessTemplateData } from '../access/members.ts';
 import type { UnitWait } from '../plan.ts';
+import { usesPrivateCa } from '../platform/certificates.ts';
 import { storageClassOf, traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
 import { writeRecord } from '../record-files.ts';
@@ -24,6 +25,10 @@ export async function writeEnvironment(
 ): Promise<void> {
   const others = (await readableEnvironments(platform)).filter(({ name }) => name !== record.name);
   if (!record.deletion) checkDomainIsOwn(platform, record, others);
+  if (record.domain && !record.deletion && !usesPrivateCa(platform.cluster.settings)) {
+    const { checkCertifiable } = await import('../platform/certificate-checks.ts');
+    checkCertifiable(platform.cluster.settings, record.domain);
+  }
   await writeRecord(
     platform.draft,
     environmentRecordPath(record.name),

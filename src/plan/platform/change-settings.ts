@@ -6,7 +6,6 @@ import type { EnvironmentRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
 import { leafPaths, valueAt } from '../apps/values.ts';
 import { readableEnvironments } from '../environments/records.ts';
-import { checkCertifiable } from './certificate-checks.ts';
 import {
   checkChartValues,
   checkSettings,
@@ -52,7 +51,7 @@ export async function changeSettings(
     const workerNodes = Math.max(facts.workerNodes, inForce.volumeDefaultReplicaCount);
     checkSettings(settings, { ...facts, workerNodes });
     checkChartValues({ ...platform.cluster, settings }, platform.access);
-    for (const record of await readableEnvironments(platform)) checkEnvironmentFits(settings, record);
+    for (const record of await readableEnvironments(platform)) checkAddressesStay(settings, record);
   }
   await writeCluster(platform, { ...platform.cluster, settings });
   return changes;
@@ -78,8 +77,7 @@ export function describeSettingChange({ key, from, to }: SettingChange): string 
   return `${key}: ${shown(from)} -> ${shown(to)}`;
 }
 
-function checkEnvironmentFits(settings: Settings, { name, domain, addresses = [] }: EnvironmentRecord): void {
-  if (domain) checkCertifiable(settings, domain);
+function checkAddressesStay(settings: Settings, { name, addresses = [] }: EnvironmentRecord): void {
   const pool = new AddressPool(settings.addressPool);
   const lost = addresses.find(({ address }) => !pool.has(address) || address === settings.ingressIp);
   if (!lost) return;

@@ -104,7 +104,7 @@ function nothingToUndo(last: CommitInfo, notes: string[]): PcloudError {
   return new PcloudError(
     'refused',
     [`the last change, ${describe(last)}, holds nothing that a rollback may undo`, ...notes].join('\n'),
-    'Keys, access, secret values, addresses and upgrade hooks stay as they are. To go further back, give --to a revision from `pcloud history`.',
+    'Keys, access, secret values, addresses and upgrade hooks stay as they are. To go further back, give --to a revision from `pcloud history`; for a change to an app, give --env.',
   );
 }
 
