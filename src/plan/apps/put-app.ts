@@ -21,7 +21,7 @@ import { appFolder, appNames, appRecordPath, configPath, writeAppRecord, type Ap
 import { renderCatalogApp } from './render-catalog-app.ts';
 import { renderChartApp, renderKustomizationApp } from './render-foreign-app.ts';
 import type { AppTarget, Rendering } from './rendering.ts';
-import { entryOf, writeSource } from './source.ts';
+import { entryOf, removeSource, writeSource } from './source.ts';
 
 export interface PutApp extends App, Pick<Rendering, 'notes' | 'objects'> {
   record: AppRecord;
@@ -40,6 +40,8 @@ export async function putApp(target: AppTarget, app: App, chartObjects?: Manifes
 
   const record = { source: source.origin, images: rendering.images, hosts: rendering.hosts };
   await writeAppRecord(draft, name, record);
+  // A removal by hand may have left another chart under the same file name.
+  if (!isInstalled) await removeSource(draft, name);
   await writeSource(draft, name, { ...source, files: { ...source.files, ...rendering.sourceFiles } });
   const comment = `Your values. After an edit by hand, run \`pcloud app set ${name} --env ${context.name}\`.`;
   await writeRecord(draft, configPath(name), values.plain, comment);

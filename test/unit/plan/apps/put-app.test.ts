@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { parseYaml } from '../../../../src/formats/yaml.ts';
 import { checkNeighbours, checkNotReserved } from '../../../../src/plan/apps/neighbours.ts';
-import { rerenderApps } from '../../../../src/plan/apps/put-app.ts';
+import { putApp, rerenderApps } from '../../../../src/plan/apps/put-app.ts';
 import { removeApp } from '../../../../src/plan/apps/remove-app.ts';
 import { after, draftOver } from '../drafts.ts';
-import { put, targetOf } from './targets.ts';
+import { chartSource, put, targetOf } from './targets.ts';
 
 const valuesOf = (files, name) =>
   (parseYaml(files[`apps/${name}/manifests/release.yaml`]) as any).spec.values;
@@ -36,6 +36,13 @@ test('a new domain moves the host, and leaves the data and its fixed values', as
 test('an app that was taken off the list by hand is not brought back', async () => {
   const files = { ...(await put({}, 'podinfo')), 'apps/kustomization.yaml': 'resources: []\n' };
   expect(await rerendered(files, { domain: 'example.org' })).toEqual(files);
+});
+
+test('a chart that a removal by hand left behind gives way to the one being installed', async () => {
+  const source = { ...chartSource(), packChart: async () => Buffer.from('new') };
+  const app = { name: 'wiki', source, values: { plain: {}, secret: {} } };
+  const files = await after({ [source.origin.chart]: 'old' }, (draft) => putApp(targetOf(draft), app, []));
+  expect(files[source.origin.chart]).toBe('new');
 });
 
 test("removal leaves the data and the user's own files", async () => {
