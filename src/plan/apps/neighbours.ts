@@ -27,7 +27,7 @@ export async function checkNeighbours(draft: Draft, apps: PutApp[]): Promise<voi
   }
 }
 
-/** `reserved` is the namespace's annotation, which the cluster's policy reads too. */
+/** `reserved` is comma-separated, as in the namespace's annotation. */
 export function checkNotReserved(name: string, reserved = ''): void {
   const prefix = reserved.split(',').find((each) => each !== '' && `${name}-`.startsWith(each));
   if (!prefix) return;

@@ -5,20 +5,17 @@ import { PcloudError } from '../../model/errors.ts';
 import { checkName } from '../../model/names.ts';
 import { checkNotReserved } from '../../plan/apps/neighbours.ts';
 import type { PutApp } from '../../plan/apps/put-app.ts';
+import { environmentNames } from '../../plan/environments/records.ts';
+import { reservedPrefixes } from '../../plan/environments/unit.ts';
+import type { OpenEnvironment } from '../open-repos.ts';
 import type { Session } from '../session.ts';
 import { belongsTo, isFromFlux } from './live-objects.ts';
 
-export async function checkNewName(
-  { kube, observer }: Session,
-  environment: string,
-  name: string,
-): Promise<void> {
+export async function checkNewName(session: Session, apps: OpenEnvironment, name: string): Promise<void> {
+  const environment = apps.context.name;
   checkName('app', name);
-  const [namespace, release] = await Promise.all([
-    ifAllowed(kube.get({ ...kinds.Namespace, name: environment })),
-    observer.get({ ...kinds.HelmRelease, namespace: environment, name }),
-  ]);
-  checkNotReserved(name, namespace?.metadata.annotations?.['pcloud/reserved-prefixes']);
+  checkNotReserved(name, await reservedIn(session, apps));
+  const release = await session.observer.get({ ...kinds.HelmRelease, namespace: environment, name });
   if (!release || belongsTo({ environment, name }, release)) return;
   throw new PcloudError(
     'already-exists',
@@ -47,4 +44,18 @@ export async function checkObjectsAreFree(
     `${name} would take over what belongs to something else in ${environment}: ${taken.join(', ')}`,
     'Give these other names, or use another environment.',
   );
+}
+
+/** The namespace lags behind git, and is all that a colleague can see. */
+async function reservedIn(
+  { kube }: Session,
+  { context, platform }: OpenEnvironment,
+): Promise<string | undefined> {
+  if (platform)
+    return reservedPrefixes(
+      context.name,
+      (await environmentNames(platform)).map((name) => ({ name })),
+    ).join();
+  const namespace = await ifAllowed(kube.get({ ...kinds.Namespace, name: context.name }));
+  return namespace?.metadata.annotations?.['pcloud/reserved-prefixes'];
 }

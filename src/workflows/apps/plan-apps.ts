@@ -78,7 +78,7 @@ export async function stageApps(
   for (const name of remove) await removeApp(draft, name);
   for (const app of put) {
     const present = await findPresent(app.name);
-    if (!present) await checkNewName(session, context.name, app.name);
+    if (!present) await checkNewName(session, apps, app.name);
     if (portsOf(app).length === 0) unaddressed.push(app.name);
     else if (await ensureAddress(session, apps, app, present)) granted = true;
     const isChart = app.source.origin.kind === 'chart';
