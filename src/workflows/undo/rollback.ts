@@ -1,5 +1,4 @@
 import { stripVTControlCharacters } from 'node:util';
-import { ifAllowed } from '../../health/reader.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { CommitInfo } from '../../model/repo-files.ts';
 import type { Reversal } from '../../plan/undo/restore-files.ts';
@@ -68,23 +67,25 @@ export async function rollBack(
 }
 
 async function unfinishedTarget(
-  { kube }: Session,
+  { kube, colleague }: Session,
   { root }: UndoTarget,
   last: CommitInfo,
 ): Promise<string | undefined> {
   const target = rolledBackTo(last);
+  // A colleague cannot mark the root, so for them the last rollback always counts as unfinished.
+  if (colleague) return target;
   return target && (await kube.get(root))?.metadata.annotations?.[underWay] === last.parents[0]
     ? target
     : undefined;
 }
 
 async function markUnderWay(
-  { kube, job }: Session,
+  { kube, job, colleague }: Session,
   { root }: UndoTarget,
   from: string | null,
 ): Promise<void> {
-  if (job.dryRun || !(await kube.get(root))) return;
-  await ifAllowed(kube.patch(root, { metadata: { annotations: { [underWay]: from } } }));
+  if (job.dryRun || colleague || !(await kube.get(root))) return;
+  await kube.patch(root, { metadata: { annotations: { [underWay]: from } } });
 }
 
 function rolledBackTo({ message }: CommitInfo): string | undefined {
