@@ -52,8 +52,23 @@ describe('bootstrap', () => {
   let firstKeys: Record<string, string>;
   let firstWorkloads: string[];
 
-  test('tells a second run who holds the cluster; Ctrl-C stops Helm and exits 130', async () => {
+  test('killed around its first changes, keeps the keys that it saved', async () => {
     uninterrupted = await lab.output(['pcloud', ...bootstrap, '--dry-run'], { env });
+    const spare = [];
+    for (const point of [
+      'before save the keys',
+      'after save the keys',
+      'before mark the cluster',
+      'after mark the cluster',
+    ]) {
+      const { signal, points } = await runCrashing(lab, bootstrap, { spare, env });
+      expect([signal, points.at(-1)]).toEqual(['SIGKILL', `${point} #1`]);
+      if (spare.push(points.at(-1)) === 2) firstKeys = savedKeys();
+    }
+    expect(savedKeys()).toEqual(firstKeys);
+  });
+
+  test('tells a second run who holds the cluster; Ctrl-C stops Helm and exits 130', async () => {
     // No pod starts on a cordoned node, which keeps Helm waiting.
     await kubectl('cordon --selector=kubernetes.io/hostname');
     const first = lab.spawn(['pcloud', ...bootstrap], { env });
@@ -72,7 +87,6 @@ describe('bootstrap', () => {
     expect(await runningPrograms()).not.toContain('helm');
     expect((await releases()).sort()).toEqual(['longhorn failed', 'metallb failed']);
     expect(await kubectl('get leases -n kube-system')).not.toContain('pcloud-bootstrap');
-    firstKeys = savedKeys();
   });
 
   test('killed together with Helm, leaves releases pending-install and the lock held', async () => {

@@ -66,7 +66,7 @@ describe('env create', () => {
     await platform.pull();
     const user = parse(platform.read('access.yaml')).users.find((each) => each.name === deployUser(name));
     const onServer = await platform.onServer(`user info ${deployUser(name)}`);
-    expect(onServer.match(/ssh-ed25519 \S+/g)).toEqual([user.sshKey]);
+    expect(onServer.match(/ssh-ed25519 \S+/g)).toEqual(user.sshKey.match(/ssh-ed25519 \S+/g));
   }
 
   // Killed after that push, the key is in git but not on the server.
