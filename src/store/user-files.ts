@@ -9,9 +9,18 @@ const readAtMostBytes = 16 * 1024 * 1024;
 /** Reads a file that the user named; `-` is standard input. It stops past every stated limit on size. */
 export async function readNamedFile(path: string): Promise<Buffer> {
   try {
-    return await buffer(createReadStream(path, { fd: path === '-' ? 0 : undefined, end: readAtMostBytes }));
+    // Read as a plain file, a pipe that is still empty would fail with EAGAIN.
+    return await buffer(upToLimit(path === '-' ? process.stdin : createReadStream(path)));
   } catch (error) {
     throw new PcloudError('invalid-input', `cannot read ${path}: ${messageOf(error)}`, 'Check the path.');
+  }
+}
+
+async function* upToLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    yield chunk;
+    if ((size += chunk.length) > readAtMostBytes) return;
   }
 }
 
