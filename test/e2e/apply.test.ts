@@ -54,7 +54,7 @@ describe('the examples', () => {
       ]);
       expect(await subjects(name)).toHaveLength(1);
       await pcloud(0, `diff -f ${file}`);
-      await pcloud(0, 'diff --prune -f -', (await pcloud(0, `env export ${name}`)).stdout);
+      await lab.output(['sh', '-c', `pcloud env export ${name} | pcloud diff --prune -f -`]);
     },
   );
 

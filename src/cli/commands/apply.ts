@@ -34,8 +34,17 @@ function describe({ name, apps, removed, failure }: Applied, waited: boolean): s
     ...apps.map((app) => `  ${works.includes(app) ? describeApp(app, waited) : `${app.name} is NOT ready`}`),
     ...removed.map((app) => `  ${app} is out of git; its volumes and secrets stay`),
   ];
-  const notes = works
-    .filter(({ isNew, notes }) => isNew && notes)
-    .map((app) => `${app.name}:\n${app.notes!.trimEnd()}`);
-  return [states.join('\n'), ...notes].join('\n\n');
+  return [states.join('\n'), ...notesOf(works.filter(({ isNew }) => isNew))].join('\n\n');
+}
+
+/** A paragraph that several apps have, such as the one on trusting the CA, comes once, at the end. */
+function notesOf(apps: Applied['apps']): string[] {
+  const paragraphs = apps.map(({ notes = '' }) => notes.trim().split('\n\n').filter(Boolean));
+  const all = paragraphs.flat();
+  const shared = new Set(all.filter((text, index) => all.indexOf(text) !== index));
+  const own = apps.flatMap(({ name }, index) => {
+    const text = paragraphs[index]!.filter((each) => !shared.has(each)).join('\n\n');
+    return text ? `${name}:\n${text.replace(/^(?=.)/gm, '  ')}` : [];
+  });
+  return [...own, ...shared];
 }
