@@ -1,8 +1,8 @@
 import type { Kustomization } from '../flux/objects.ts';
 import { describeRef, isKind, kinds } from '../kube/kinds.ts';
 import { conditionOf, isObserved, type LiveObject, refOf } from '../kube/objects.ts';
-import { environmentRoot } from '../model/flux-objects.ts';
-import type { ObjectKind } from '../model/objects.ts';
+import { environmentRoot, environmentUnit } from '../model/flux-objects.ts';
+import type { ObjectKind, ObjectName } from '../model/objects.ts';
 import { deletionBlocker } from './await-gone.ts';
 import { fluxFailure, fluxProgress, suspended } from './judge-flux.ts';
 import type { Observer } from './observer.ts';
@@ -15,7 +15,7 @@ const PATIENCE_MS = 15_000;
 
 /** The finalizers of controllers that pcloud knows to be running. Any other may never be lifted. */
 const PASSING_FINALIZER =
-  /^(finalizers\.fluxcd\.io|foregroundDeletion|orphan|([a-z.]+\.)?kubernetes\.io\/.*)$/;
+  /^(finalizers\.fluxcd\.io|foregroundDeletion|orphan|external-attacher\/.*|([a-z.-]+\.)?kubernetes\.io\/.*)$/;
 
 /** Each makes the next, so in this order no read misses what an earlier object left behind. */
 const RUNNERS = [
@@ -27,6 +27,7 @@ const RUNNERS = [
   kinds.Pod,
 ];
 const OTHERS = [
+  kinds.GitRepository,
   kinds.Job,
   kinds.Service,
   kinds.Ingress,
@@ -53,19 +54,20 @@ export async function judgeStopped(
   depth: StoppedOptions['depth'],
 ): Promise<Verdict> {
   if (depth === 'namespace') return judgeNamespaceGone(reader, environment);
+  const unit = await reader.get({ ...kinds.Kustomization, ...environmentUnit(environment) });
   const root = await reader.get<Kustomization>({ ...kinds.Kustomization, ...environmentRoot(environment) });
   const watched = depth === 'pods' ? [...RUNNERS, ...OTHERS] : [kinds.Kustomization, kinds.HelmRelease];
   const objects = await listInOrder(reader, watched, environment);
-  const leaving = objects.filter(({ metadata }) => metadata.deletionTimestamp);
+  const leaving = [...(unit ? [unit] : []), ...objects].filter(isLeaving);
   const running = objects.filter((object) => isRunner(object) && object.metadata.uid !== root?.metadata.uid);
 
-  if (root && !isObserved(root)) {
+  if (root && !isLeaving(root) && !isObserved(root)) {
     const trouble = root.spec.suspend ? suspended(root) : fluxFailure(root);
     if (!trouble) return fluxProgress(root);
     // A repo that Flux cannot read holds nothing up if nothing of it runs.
     if (running.length > 0 && depth === 'pods') return trouble;
   }
-  if (leaving.length > 0) return worst(await Promise.all(leaving.map((each) => judgeLeaving(each, reader))));
+  if (leaving.length > 0) return judgeAllLeaving(leaving, reader);
   const [left] = depth === 'pods' ? running : [];
   if (!left) return ready;
   const reason = 'Flux has not removed it: it was made by hand, or is marked to be kept';
@@ -76,10 +78,14 @@ export async function judgeStopped(
 
 async function judgeNamespaceGone(reader: Reader, name: string): Promise<Verdict> {
   const namespace = await reader.get({ ...kinds.Namespace, name });
-  if (!namespace) return ready;
+  if (!namespace) {
+    const volumes = await reader.list<LiveObject<{ claimRef?: ObjectName }>>(kinds.PersistentVolume);
+    const own = volumes.filter(({ spec }) => spec.claimRef?.namespace === name);
+    return judgeAllLeaving(own.filter(isLeaving), reader);
+  }
   const objects = await listInOrder(reader, [...RUNNERS, ...OTHERS], name);
-  const leaving = [...objects.filter(({ metadata }) => metadata.deletionTimestamp), namespace];
-  const verdict = worst(await Promise.all(leaving.map((each) => judgeLeaving(each, reader))));
+  const leaving = [...objects.filter(isLeaving), namespace];
+  const verdict = await judgeAllLeaving(leaving, reader);
   // Of a kind that is not listed here, only the namespace's own conditions tell.
   const held = leaving.length === 1 && conditionOf(namespace, 'NamespaceFinalizersRemaining');
   return held && held.status === 'True' && verdict.state === 'waiting'
@@ -94,6 +100,10 @@ export function blockerIn(verdict: Verdict): { blocker: string; message: string 
   return { blocker, message: `${blocker}: ${verdict.reason}` };
 }
 
+async function judgeAllLeaving(objects: LiveObject[], reader: Reader): Promise<Verdict> {
+  return worst(await Promise.all(objects.map((object) => judgeLeaving(object, reader))));
+}
+
 async function judgeLeaving(object: LiveObject, reader: Reader): Promise<Verdict> {
   const reason = await deletionBlocker(object, reader);
   const isBlocked =
@@ -102,6 +112,10 @@ async function judgeLeaving(object: LiveObject, reader: Reader): Promise<Verdict
   return isBlocked
     ? failed(refOf(object), reason, { patienceMs: PATIENCE_MS })
     : waiting(refOf(object), reason);
+}
+
+function isLeaving({ metadata }: LiveObject): boolean {
+  return metadata.deletionTimestamp !== undefined;
 }
 
 function isRunner(object: LiveObject<object, { phase?: string }>): boolean {

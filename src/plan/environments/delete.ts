@@ -1,4 +1,3 @@
-import { environmentUnit } from '../../model/flux-objects.ts';
 import type { ServerEffect } from '../../model/git-server.ts';
 import { environmentRepo } from '../../model/names.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
@@ -8,9 +7,8 @@ import { ageKeyFile, deployKeyFile } from '../secret-manifests.ts';
 import { shareLoginFile, shareLoginRef } from '../shares/objects.ts';
 import { removeUnit } from '../units.ts';
 import { environmentFolder, environmentRecordPath, readableEnvironments } from './records.ts';
+import { awaitEmptied } from './suspend.ts';
 import { awaitPlatformRoot, updateReservedPrefixes } from './unit.ts';
-
-const kustomization = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization' };
 
 /** Ends all access to the repo and removes the unit. The record stays, to say that the deletion is unfinished. */
 export async function planUnitRemoval(platform: Platform, record: EnvironmentRecord): Promise<Plan> {
@@ -25,7 +23,7 @@ export async function planUnitRemoval(platform: Platform, record: EnvironmentRec
     effects.length > 0 ? [{ type: 'server', title: `End all access to ${repo}`, effects }] : [],
     draft.commit(`Remove the account and the keys of ${name}`),
     awaitPlatformRoot(draft.repo.name),
-    { type: 'gone', title: 'Remove the account', objects: [{ ...kustomization, ...environmentUnit(name) }] },
+    awaitEmptied(record, 'Remove the account'),
   ];
 }
 

@@ -22,7 +22,7 @@ export async function planStop(
     ownRepo.commit('Restore the folder that a stopped environment applies'),
     platform.draft.commit(message),
     awaitEnvironmentUnit(platform, name),
-    awaitStop(name, 'pods'),
+    awaitEmptied(record, `Stop the apps of ${name}`),
   ];
 }
 
@@ -34,10 +34,11 @@ export async function planResume(
   const { name } = record;
   await writeEnvironment(platform, { ...record, suspended: undefined, uninstalling: undefined });
   const context = { ...contextOf(platform.cluster, record), suspended: false };
+  const uninstalled: StoppedWait = { ...awaitEmptied(record, 'Let uninstalls finish'), depth: 'releases' };
   const settled = { ...awaitEnvironmentUnit(platform, name), title: 'Apply the suspension' };
   return [
     // Flux takes a release that is still being uninstalled for one that is in place.
-    ...(record.suspended ? [settled, awaitStop(name, 'releases')] : []),
+    ...(record.suspended ? [settled, uninstalled] : []),
     platform.draft.commit(`Resume the environment ${name}`),
     awaitEnvironmentUnit(platform, name),
     ...awaitApps(context, await appNames(ownRepo)),
@@ -45,7 +46,12 @@ export async function planResume(
   ];
 }
 
-function awaitStop(environment: string, depth: StoppedWait['depth']): StoppedWait {
-  const title = depth === 'pods' ? `Stop the apps of ${environment}` : 'Let uninstalls finish';
-  return { type: 'stopped', title, environment, depth };
+/** What Flux does not remove is left to the deletion of the namespace, if that follows. */
+export function awaitEmptied({ name, deletion }: EnvironmentRecord, title: string): StoppedWait {
+  return {
+    type: 'stopped',
+    title,
+    environment: name,
+    depth: deletion === 'delete-data' ? 'releases' : 'pods',
+  };
 }

@@ -22,7 +22,8 @@ export async function usageOf(kube: Kube, namespace: string): Promise<Usage> {
   const requests = pods.flatMap(({ spec }) => spec.containers.map(({ resources }) => resources?.requests));
   const sum = (amounts: (string | undefined)[], unit: string): string => {
     const total = amounts.reduce((so, amount = '0') => so + amountOf(amount), 0);
-    return `${Math.round(total / amountOf(`1${unit}`))}${unit}`;
+    const count = Math.round(total / amountOf(`1${unit}`));
+    return unit === 'Mi' && count % 1024 === 0 ? `${count / 1024}Gi` : `${count}${unit}`;
   };
   return {
     cpu: sum(

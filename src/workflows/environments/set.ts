@@ -35,7 +35,9 @@ export async function setEnvironment(
       (key) => !isDeepStrictEqual(present[key], record[key]),
     );
     const subject =
-      keys.length > 0 ? `Change the ${keys.join(' and ')} of ${name}` : `Render the unit of ${name} again`;
+      keys.length > 0
+        ? `Change the ${new Intl.ListFormat('en-GB').format(keys)} of ${name}`
+        : `Render the unit of ${name} again`;
     return {
       // The policy on Ingresses must know the new domain before an app asks for it.
       plan: [...platform.draft.commit(subject), awaitEnvironmentUnit(platform, name), ...plan],

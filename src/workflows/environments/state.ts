@@ -39,7 +39,11 @@ export async function stateOf(session: Session, record: EnvironmentRecord): Prom
 async function judgeTeardown({ kube }: Session, name: string): Promise<Verdict> {
   const reader = directReader(kube);
   const namespace = await reader.get({ ...kinds.Namespace, name });
-  return judgeStopped(reader, name, namespace?.metadata.deletionTimestamp ? 'namespace' : 'pods');
+  return judgeStopped(
+    reader,
+    name,
+    !namespace || namespace.metadata.deletionTimestamp ? 'namespace' : 'pods',
+  );
 }
 
 function draining(verdict: Verdict): EnvironmentState | undefined {
