@@ -51,7 +51,7 @@ export async function noSuchEnvironment(platform: Platform, name: string): Promi
   return new PcloudError(
     'not-found',
     `there is no environment "${name}"${known.length > 0 ? `; the cluster has ${known.join(', ')}` : ''}`,
-    `Create it with \`pcloud env create ${name}\`.`,
+    `Check the name, or create it with \`pcloud env create ${name}\`.`,
   );
 }
 

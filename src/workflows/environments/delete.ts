@@ -81,7 +81,8 @@ async function checkAndConfirm(
   if (deletion === 'delete-data') {
     const preview = describeLoss(await volumesOf(session, name));
     const question = `Delete the environment ${name}, its volumes and the repo ${repo} for good?`;
-    if (!job.dryRun) await job.confirm({ question, preview, name });
+    if (job.dryRun) job.note(preview);
+    else await job.confirm({ question, preview, name });
     return record ?? { name, shares: (await formerRecord(platform, name))?.shares };
   }
   if (!record) await checkNothingRuns(session, name);
