@@ -51,9 +51,11 @@ export async function deleteEnvironment(
         result: undefined,
       };
     };
-    outcomes.push(
-      await carryOut(session, planner).catch((error) => Promise.reject(asBlocked(error, name, deletion))),
-    );
+    try {
+      outcomes.push(await carryOut(session, planner));
+    } catch (error) {
+      throw asBlocked(error, name, deletion);
+    }
   }
   return {
     result: undefined,
