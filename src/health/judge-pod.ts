@@ -39,7 +39,7 @@ export function judgePod(pod: Pod, events: KubeEvent[]): Verdict {
   const { phase } = pod.status ?? {};
   if (phase === 'Succeeded' || isTrue(pod, 'Ready')) return ready;
   if (phase === 'Failed') return judgeEndedPod(pod);
-  const containers = worst(containersOf(pod).map((container) => judgeContainer(pod, container)));
+  const containers = worst(containersOf(pod).map((container) => judgeContainer(pod, container, events)));
   if (containers.state !== 'ready') return containers;
   const scheduled = conditionOf(pod, 'PodScheduled');
   if (scheduled?.status === 'False') return waiting(refOf(pod), wordsOf(scheduled), { specific: true });
@@ -52,15 +52,22 @@ export function judgePod(pod: Pod, events: KubeEvent[]): Verdict {
   return waitingWithEvents(pod, 'starting', sinceScheduled);
 }
 
-function judgeContainer(pod: Pod, { name, state, lastState }: ContainerStatus): Verdict {
+function judgeContainer(pod: Pod, { name, state, lastState }: ContainerStatus, events: KubeEvent[]): Verdict {
   const reason = state?.waiting?.reason ?? '';
   if (reason === 'CrashLoopBackOff') {
     const log = { container: name, previous: true };
     return failed(refOf(pod), `${reason}: container ${name} ${exitOf(lastState)}`, { log });
   }
-  if (reason === 'ErrImagePull') return waiting(refOf(pod), wordsOf(state?.waiting), { specific: true });
+  if (reason === 'ErrImagePull' || (reason === 'ImagePullBackOff' && isThrottled(state, events)))
+    return waiting(refOf(pod), wordsOf(state?.waiting), { specific: true });
   const patienceMs = PATIENCE_BY_REASON.get(reason);
   return patienceMs === undefined ? ready : failed(refOf(pod), wordsOf(state?.waiting), { patienceMs });
+}
+
+/** A kubelet turns away pulls past 5 a second, and retries them. Older ones give that cause only in an event. */
+function isThrottled(state: ContainerState | undefined, events: KubeEvent[]): boolean {
+  const lastPull = events.find(({ message }) => message?.startsWith('Failed to pull image'));
+  return [state?.waiting, lastPull].some((report) => report?.message?.includes('pull QPS exceeded'));
 }
 
 function judgeEndedPod(pod: Pod): Verdict {
