@@ -171,9 +171,9 @@ test('uses them under `existing` up to an app over HTTPS, with an ECDSA key and 
     namespace: 'home',
   });
   expect(await kubectl('get networkpolicies -n home -o jsonpath={..values}')).toContain('"edge"');
-  expect((await lab.get('helmreleases', '-A')).items.map(({ metadata }) => metadata.name)).toEqual([
-    'vaultwarden',
+  expect((await lab.get('helmreleases', '-A')).items.map(({ metadata }) => metadata.name).sort()).toEqual([
     'soft-serve',
+    'vaultwarden',
   ]);
   expect(await theirs()).toEqual(expect.arrayContaining(before));
   expect(await pcloud('bootstrap')).toMatch(/^Nothing to change/);

@@ -30,7 +30,7 @@ describe('edits by hand', () => {
   });
 
   test('files, patches, fields and comments survive every command', async () => {
-    const patch = `patches:\n  - target: {kind: HelmRelease}\n    patch: '[{op: add, path: /spec/maxHistory, value: 7}]'\n`;
+    const patch = `patches:\n  - target: {kind: HelmRelease}\n    patch: '[{"op": "add", "path": "/spec/maxHistory", "value": 7}]'\n`;
     const edits = [
       [
         repo,
