@@ -4,11 +4,21 @@ import { BlockList, isIP } from 'node:net';
 import type { Cluster } from '@kubernetes/client-node/dist/config_types.js';
 import { PcloudError } from '../model/errors.ts';
 
+/** A watch holds its connection. Calls share a few, since a TLS handshake costs more than a call does. */
+export interface Agents {
+  calls: http.Agent;
+  streams: http.Agent;
+}
+
+export async function createAgents(cluster: Cluster): Promise<Agents> {
+  return { calls: await createAgent(cluster, 8), streams: await createAgent(cluster, Infinity) };
+}
+
 /** A keep-alive agent that takes the route to the cluster that kubectl would take. */
-export async function createAgent({ server, proxyUrl }: Cluster): Promise<http.Agent> {
+async function createAgent({ server, proxyUrl }: Cluster, maxSockets: number): Promise<http.Agent> {
   const url = new URL(server);
   const secure = url.protocol === 'https:';
-  const options = { keepAlive: true };
+  const options = { keepAlive: true, maxSockets };
   const proxy = proxyUrl || proxyFromEnvironment(url, process.env);
   if (!proxy) return secure ? new https.Agent(options) : new http.Agent(options);
   if (!URL.canParse(proxy)) {

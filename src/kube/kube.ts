@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { hasCode, PcloudError } from '../model/errors.ts';
 import type { KubeObject, Manifest, ObjectKind, ObjectName, ObjectRef } from '../model/objects.ts';
-import { createAgent } from './agent.ts';
+import { createAgents } from './agent.ts';
 import { describeRef, isKind, kindKey, kinds, knownResource, type Resource } from './kinds.ts';
 import { type KubeconfigChoice, loadClusterAccess } from './kubeconfig.ts';
 import { refOf } from './objects.ts';
@@ -32,7 +32,7 @@ const PAGE_SIZE = 500;
 /** Reads the kubeconfig and sends nothing yet. Once `signal` aborts, every call throws its reason. */
 export async function connectKube(options: KubeconfigChoice & { signal: AbortSignal }): Promise<Kube> {
   const access = await loadClusterAccess(options);
-  return new Kube(new Transport(access, await createAgent(access.cluster)), options.signal, new Map());
+  return new Kube(new Transport(access, await createAgents(access.cluster)), options.signal, new Map());
 }
 
 export class Kube {

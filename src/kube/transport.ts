@@ -3,6 +3,7 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PcloudError } from '../model/errors.ts';
+import type { Agents } from './agent.ts';
 import { apiError, type ApiStatus, isPassing } from './api-error.ts';
 import { type Credentials, loadCredentials } from './credentials.ts';
 import type { ClusterAccess } from './kubeconfig.ts';
@@ -41,19 +42,20 @@ export class Transport {
 
   constructor(
     readonly access: ClusterAccess,
-    private readonly agent: http.Agent,
+    private readonly agents: Agents,
   ) {}
 
   json<T>(request: ApiRequest): Promise<T> {
-    return this.send(request, async (response) => JSON.parse(await text(response)) as T);
+    return this.send(request, this.agents.calls, async (response) => JSON.parse(await text(response)) as T);
   }
 
   stream(request: ApiRequest): Promise<http.IncomingMessage> {
-    return this.send(request, (response) => Promise.resolve(response));
+    return this.send(request, this.agents.streams, (response) => Promise.resolve(response));
   }
 
   private async send<T>(
     request: ApiRequest,
+    agent: http.Agent,
     read: (response: http.IncomingMessage) => Promise<T>,
   ): Promise<T> {
     const deadline = performance.now() + OUTAGE_MS;
@@ -64,7 +66,7 @@ export class Transport {
       const credentials = await loading;
       let status: ApiStatus;
       try {
-        const response = await this.exchange(request, credentials);
+        const response = await this.exchange(request, agent, credentials);
         if (response.statusCode! < 300) {
           const result = await read(response);
           this.hasAnswered = true;
@@ -92,7 +94,11 @@ export class Transport {
     }
   }
 
-  private exchange(request: ApiRequest, credentials: Credentials): Promise<http.IncomingMessage> {
+  private exchange(
+    request: ApiRequest,
+    agent: http.Agent,
+    credentials: Credentials,
+  ): Promise<http.IncomingMessage> {
     const { cluster } = this.access;
     const url = new URL(cluster.server + request.path);
     for (const [name, value] of Object.entries(request.query ?? {})) {
@@ -104,7 +110,7 @@ export class Transport {
       // Like kubectl, never send credentials in the clear.
       ...(secure && credentials),
       method: request.method,
-      agent: this.agent,
+      agent,
       // A derived signal, because dozens of requests may listen to the caller's at once.
       signal: AbortSignal.any([request.signal]),
       servername: cluster.tlsServerName,
