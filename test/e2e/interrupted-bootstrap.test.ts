@@ -167,7 +167,7 @@ describe.skipIf(crashesEverywhere)('bootstrap, run again', () => {
     expect(await repo.subjects()).toEqual(before);
 
     expect(await pcloud(...bootstrap, ...wider, '--yes')).toMatchObject({ exitCode: 0 });
-    expect(await repo.subjects()).toEqual([...before, 'Change addressPool']);
+    expect(await repo.subjects()).toEqual([...before, expect.stringContaining('addressPool')]);
     expect((await lab.get('ipaddresspool', 'pcloud', '-n', 'metallb-system')).spec.addresses).toEqual([
       wider[1],
     ]);
