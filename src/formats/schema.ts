@@ -40,6 +40,10 @@ export function branchesOf(schema: JsonSchema): JsonSchema[] {
   ];
 }
 
+export function isWriteOnly(schema: JsonSchema = {}): boolean {
+  return branchesOf(schema).some((branch) => branch.writeOnly);
+}
+
 export function choicesOf(schema: JsonSchema): unknown[] {
   return branchesOf(schema).flatMap((branch) => ('const' in branch ? [branch.const] : (branch.enum ?? [])));
 }

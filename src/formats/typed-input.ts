@@ -6,7 +6,7 @@ import { formatPath } from './value-path.ts';
 
 const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 /** However these are escaped, kustomize refuses them, or turns U+0085 into a space. */
-const UNBUILDABLE = /[\x7f-\x9f\ufffe\uffff\p{Cs}]/u;
+export const UNBUILDABLE = /[\x7f-\x9f\ufffe\uffff\p{Cs}]/u;
 
 /** Where each value was written, by the JSON of its path. */
 export type Places = Map<string, string>;
@@ -31,7 +31,7 @@ export function typedValue(input: Input, schema: JsonSchema, path: ValuePath, pl
     const cause = `${formatPath(path)} holds an invisible control character that kustomize cannot carry`;
     throw invalidAt(input.place, cause, 'Type the value again instead of pasting it.');
   }
-  if (types.length === 0) return isExact(guess) ? guess : text;
+  if (types.length === 0) return isFreeText(text, guess, path) ? text : guess;
   const readings = readingsOf(text, guess, types);
   if (readings.length > 1) return readings.find((reading) => isValid(reading, schema)) ?? readings[0];
   return readings[0] ?? (types.includes('array') ? listOf([input]) : text);
@@ -53,6 +53,12 @@ function typedMap(entries: InputEntry[], schema: JsonSchema, path: ValuePath, pl
       return [key, typedValue(value, childSchema(schema, key) ?? {}, at, places)];
     }),
   );
+}
+
+/** With no schema, 1.10 and 0644 stay as typed, and so does a tag, which Helm would print as 2.0240101e+07. */
+function isFreeText(text: string, guess: unknown, path: ValuePath): boolean {
+  if (!isExact(guess)) return true;
+  return typeof guess === 'number' && (String(guess) !== text || /(^t|T)ag$/.test(String(path.at(-1))));
 }
 
 /** Where text is allowed too, another type comes first only if it loses nothing of what was typed. */

@@ -1,7 +1,7 @@
 import { Validator, type OutputUnit } from '@cfworker/json-schema';
 import { PcloudError } from '../model/errors.ts';
 import { isList, isPlainMap, own } from './plain-data.ts';
-import { childSchema, typesOf, type JsonSchema, type ValuePath } from './schema.ts';
+import { childSchema, isWriteOnly, typesOf, type JsonSchema, type ValuePath } from './schema.ts';
 import { describeProblem, type Problem } from './validation-messages.ts';
 
 const MAX_PROBLEMS_SHOWN = 10;
@@ -91,7 +91,7 @@ function locate({ instanceLocation }: OutputUnit, root: Problem): Problem {
       schema,
       parent: at.schema,
       path: [...at.path, key],
-      inSecret: at.inSecret || at.schema.writeOnly === true || schema.writeOnly === true,
+      inSecret: at.inSecret || isWriteOnly(at.schema) || isWriteOnly(schema),
     };
   }, root);
 }

@@ -18,6 +18,7 @@ export interface ChartRendering {
   chartFile: string;
   values: object;
   kubeVersion?: string;
+  apiVersions?: string[];
   signal?: AbortSignal;
 }
 
@@ -51,7 +52,7 @@ export function packageChart(folder: string, destination: string, signal?: Abort
 
 /** The chart's manifests, CRDs included, as YAML. Needs no cluster. */
 export function templateChart(rendering: ChartRendering): Promise<string> {
-  const { name, namespace, chartFile, values, kubeVersion, signal } = rendering;
+  const { name, namespace, chartFile, values, kubeVersion, apiVersions = [], signal } = rendering;
   return runHelm({
     action: `render the chart for ${name}`,
     hint: 'Correct the values or the chart.',
@@ -61,6 +62,7 @@ export function templateChart(rendering: ChartRendering): Promise<string> {
       '--values=-',
       '--include-crds',
       ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
+      ...apiVersions.map((version) => `--api-versions=${version}`),
       '--',
       name,
       resolve(chartFile),

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { PcloudError } from '../../model/errors.ts';
+import { withoutTag } from '../../model/image-tags.ts';
 import type { SourceChoice } from '../../workflows/apps/sources.ts';
 import { valueInputOf, withEnv, withValues, type EnvFlag, type ValueFlags } from '../app-flags.ts';
 import { describeApp } from '../app-output.ts';
@@ -42,13 +43,7 @@ export function appInstallCommand(app: Command): void {
   withChange(withValues(command)).action(async (argument: string | undefined, flags: InstallFlags) => {
     const { env: environment, image, port } = flags;
     const source = sourceIn(argument, flags);
-    const name =
-      flags.name ??
-      argument ??
-      image
-        ?.replace(/(:[^:/@]+)?(@.*)?$/, '')
-        .split('/')
-        .at(-1);
+    const name = flags.name ?? argument ?? (image && withoutTag(image).split('/').at(-1));
     const set = [
       ...(image ? [`image=${image}`] : []),
       ...(port ? [`port=${port}`] : []),

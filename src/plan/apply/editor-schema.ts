@@ -1,6 +1,5 @@
-import type { JsonSchema } from '../../formats/schema.ts';
+import { isWriteOnly, type JsonSchema } from '../../formats/schema.ts';
 import { namePattern } from '../../model/names.ts';
-import { isWriteOnly } from '../apps/values.ts';
 import type { CatalogEntry } from '../catalog/entry.ts';
 import { appEntrySchema, appSchema, entryPartsFor, fileSchema, sourceKeys } from './file-schema.ts';
 

@@ -69,7 +69,8 @@ function checkIsStored(place: string, key: string, secrets: PlainMap): void {
 function checkNoClearSecret({ source, values, placeOf }: AppWish, kept: PlainMap, marked: ValuePath[]): void {
   const isFilledIn = (path: ValuePath): boolean =>
     isList(valueAt(values, path)) && marked.some((mark) => path.every((step, index) => mark[index] === step));
-  const known = leafPaths(kept).filter((path) => !isFilledIn(path));
+  // Not a stored text: it may be encrypted only because the chart renders it into a Secret.
+  const known = leafPaths(kept).filter((path) => isList(valueAt(kept, path)) && !isFilledIn(path));
   const [path] = leafPaths(splitValues(source, mergeValues(values), [...known, ...marked]).secret);
   if (!path) return;
   const isInList = isList(valueAt(values, path));

@@ -3,7 +3,7 @@ import { PcloudError } from '../../model/errors.ts';
 import type { Manifest } from '../../model/objects.ts';
 import { hostsIn } from './contents.ts';
 import type { AppTarget } from './rendering.ts';
-import { valueAt } from './values.ts';
+import { childrenOf, textsIn, valueAt } from './values.ts';
 
 interface Rule {
   apiGroups: string[];
@@ -24,8 +24,7 @@ export function checkContents({ templates, context }: AppTarget, app: string, ob
     const type = valueAt(object, ['spec', 'type']);
     if (kind === 'Service' && typeof type === 'string' && type !== 'ClusterIP')
       return `its type is ${type}, and only ClusterIP needs no address; use an Ingress`;
-    const host = hostOutside(context.domain, hostsIn([object]));
-    return host && `its host ${host} is outside ${context.domain}`;
+    return kind === 'Ingress' ? ingressProblem(object, context.domain) : undefined;
   };
   const problems = objects.flatMap((object) => {
     const problem = problemOf(object);
@@ -35,8 +34,29 @@ export function checkContents({ templates, context }: AppTarget, app: string, ob
   throw new PcloudError(
     'refused',
     [`${app} does not fit in the environment ${context.name}:`, ...problems].join('\n'),
-    "Nothing was changed. Take these out of the kustomization, or switch them off in the chart's values.",
+    "Nothing was changed. Correct or drop these, in the kustomization or by the chart's values.",
   );
+}
+
+/** The common ways to fall foul of the policy pcloud-ingresses, which has the last word. */
+function ingressProblem(ingress: Manifest, domain: string): string | undefined {
+  const itemsOf = (key: string): unknown[] =>
+    childrenOf(valueAt(ingress, ['spec', key])).map(([, item]) => item);
+  const tls = itemsOf('tls');
+  const host = hostOutside(domain, [
+    ...hostsIn([ingress]),
+    ...textsIn(tls.map((each) => valueAt(each, ['hosts']))),
+  ]);
+  if (host) return `its host ${host} is outside ${domain}`;
+  if (
+    valueAt(ingress, ['spec', 'defaultBackend']) ||
+    itemsOf('rules').some((rule) => !valueAt(rule, ['host']))
+  )
+    return `it answers for every host; give it one under ${domain}`;
+  const secret = textsIn(tls.map((each) => valueAt(each, ['secretName']))).find(
+    (name) => !name.endsWith('-tls'),
+  );
+  return secret && `the name of its TLS Secret, ${secret}, must end in -tls`;
 }
 
 /** A chart's hosts are among its values, so they cannot follow a new domain by themselves. */

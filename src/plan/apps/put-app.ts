@@ -7,6 +7,7 @@ import { writeRecord } from '../record-files.ts';
 import { hideOriginals, writeSopsRules } from '../repo-basics.ts';
 import { keptSecret } from '../secret-manifests.ts';
 import { manifestsOf, renderKustomization, writeUnit } from '../units.ts';
+import { withRenderedSecrets } from './chart-values.ts';
 import {
   checkFitsData,
   checkSameOwner,
@@ -28,8 +29,9 @@ export interface PutApp extends App, Pick<Rendering, 'notes' | 'objects'> {
 }
 
 /** Installs an app or brings it to `app`. For a third party's chart, `chartObjects` is what it renders to. */
-export async function putApp(target: AppTarget, app: App, chartObjects?: Manifest[]): Promise<PutApp> {
+export async function putApp(target: AppTarget, given: App, chartObjects?: Manifest[]): Promise<PutApp> {
   const { draft, context, templates } = target;
+  const app = chartObjects ? { ...given, values: withRenderedSecrets(given, chartObjects) } : given;
   const { name, source, values } = app;
   const isInstalled = (await appNames(draft)).includes(name);
   if (!isInstalled) await checkFolderIsFree(target, name);

@@ -1,20 +1,19 @@
 import { withAssignment } from '../../formats/assignments.ts';
 import { isPlainMap, own, type PlainMap } from '../../formats/plain-data.ts';
-import { declaredKeyFor, typesOf, type JsonSchema, type ValuePath } from '../../formats/schema.ts';
+import {
+  declaredKeyFor,
+  isWriteOnly,
+  typesOf,
+  type JsonSchema,
+  type ValuePath,
+} from '../../formats/schema.ts';
 import { readUserFile } from '../../formats/user-file.ts';
 import { formatPath, parsePath } from '../../formats/value-path.ts';
 import { mergeValues, parseAssignments, schemaAt } from '../../formats/values.ts';
 import { PcloudError } from '../../model/errors.ts';
+import { withoutTag } from '../../model/image-tags.ts';
 import { schemaOf, type AppSource } from './source.ts';
-import {
-  allValues,
-  childrenOf,
-  isWriteOnly,
-  leafPaths,
-  splitValues,
-  valueAt,
-  type AppValues,
-} from './values.ts';
+import { allValues, childrenOf, leafPaths, splitValues, valueAt, type AppValues } from './values.ts';
 
 /** A change of values as the user gave it, in rising order of precedence. */
 export interface ValueInput {
@@ -41,10 +40,18 @@ export function withInput(source: AppSource, present: AppValues, input: ValueInp
 
   const marked = secrets.map(({ key }) => secretPathOf(source, key));
   const flags = secrets.reduce((values, secret) => withSecret(source, values, secret), assigned);
-  const values = mergeValues(
-    unset.reduce((rest, key) => without(rest, unsetPathOf(schema, rest, key)), allValues(present)),
+  const layers = [
     ...files.map(({ name, bytes }) => readUserFile(name, bytes, schema, { partial: true })),
     flags,
+  ];
+  const { image } = mergeValues(...layers);
+  // A tag that was set earlier would win over the one that comes with the new image.
+  const bringsTag =
+    source.origin.kind === 'image' && typeof image === 'string' && withoutTag(image) !== image;
+  const values = mergeValues(
+    unset.reduce((rest, key) => without(rest, unsetPathOf(schema, rest, key)), allValues(present)),
+    bringsTag && { tag: null },
+    ...layers,
   );
   return splitValues(source, values, [...leafPaths(present.secret), ...marked]);
 }

@@ -1,7 +1,8 @@
 import { isList, isPlainMap, own, type PlainMap } from '../../formats/plain-data.ts';
-import { branchesOf, childSchema, typesOf, type JsonSchema, type ValuePath } from '../../formats/schema.ts';
+import { childSchema, isWriteOnly, typesOf, type JsonSchema, type ValuePath } from '../../formats/schema.ts';
 import { isValid } from '../../formats/validation.ts';
 import { mergeValues, withDefaults } from '../../formats/values.ts';
+import { looksSecret } from '../catalog/looks-secret.ts';
 import { schemaOf, type AppSource } from './source.ts';
 
 /** What the user has chosen, without defaults. No path is in both. */
@@ -13,29 +14,21 @@ export interface AppValues {
 
 export const noValues: AppValues = { plain: {}, secret: {} };
 
-// Few charts mark their secrets, and encrypting a value too many costs nothing.
-const secretName =
-  /^(?!existing).*(pass(word|wd|phrase)|secret|token|(api|private|access|secret|encryption)[_-]?key)$/i;
-
 export function allValues({ plain, secret }: AppValues): PlainMap {
   return mergeValues(plain, secret);
-}
-
-export function isWriteOnly(schema: JsonSchema = {}): boolean {
-  return branchesOf(schema).some((branch) => branch.writeOnly);
 }
 
 /** A list is replaced as a whole, so one that holds a secret is secret as a whole. */
 export function splitValues(source: AppSource, values: PlainMap, marked: ValuePath[] = []): AppValues {
   const isChart = source.origin.kind === 'chart';
   const marks = new Set(isChart ? marked.map((path) => JSON.stringify(path)) : []);
-  const looksSecret = (key: unknown, value: unknown): boolean =>
-    isChart && secretName.test(String(key)) && value !== '' && ['string', 'number'].includes(typeof value);
+  // Few charts mark their secrets.
+  const seemsSecret = (key: unknown, value: unknown): boolean => isChart && looksSecret(key, value);
   const isSecret = (value: unknown, schema: JsonSchema, path: ValuePath): boolean =>
-    isWriteOnly(schema) || marks.has(JSON.stringify(path)) || looksSecret(path.at(-1), value);
+    isWriteOnly(schema) || marks.has(JSON.stringify(path)) || seemsSecret(path.at(-1), value);
   const holdsSecret = (value: unknown, schema: JsonSchema, path: ValuePath): boolean =>
     isSecret(value, schema, path) ||
-    (isPlainMap(value) && looksSecret(value.name, value.value)) ||
+    (isPlainMap(value) && seemsSecret(value.name, value.value)) ||
     childrenOf(value).some(([key, item]) =>
       holdsSecret(item, childSchema(schema, key) ?? {}, [...path, key]),
     );
@@ -45,7 +38,7 @@ export function splitValues(source: AppSource, values: PlainMap, marked: ValuePa
     for (const [key, value] of Object.entries(map)) {
       const [child, at] = [childSchema(schema, key) ?? {}, [...path, key]];
       if (!holdsSecret(value, child, at)) result.plain[key] = value;
-      else if (!isPlainMap(value) || isSecret(value, child, at) || looksSecret(value.name, value.value))
+      else if (!isPlainMap(value) || isSecret(value, child, at) || seemsSecret(value.name, value.value))
         result.secret[key] = asSecret(value, child);
       else {
         const { plain, secret } = split(value, child, at);
@@ -76,6 +69,11 @@ export function valueAt(value: unknown, path: ValuePath): unknown {
 export function childrenOf(value: unknown): [string | number, unknown][] {
   if (isList(value)) return [...value.entries()];
   return isPlainMap(value) ? Object.entries(value) : [];
+}
+
+export function textsIn(value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return value === '' ? [] : [String(value)];
+  return childrenOf(value).flatMap(([, item]) => textsIn(item));
 }
 
 /** The secret values of a removed app that still make sense beside the new values. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { PlainMap } from '../../formats/plain-data.ts';
 import { PcloudError } from '../../model/errors.ts';
+import { withoutTag } from '../../model/image-tags.ts';
 import { shareClaim } from '../../model/shares.ts';
 import { ownChartValues, ownSecrets } from './app-templates.ts';
 import { requireCarriable } from './carriable-text.ts';
@@ -60,7 +61,7 @@ export function renderApp(entry: CatalogEntry, input: AppInput): RenderedApp {
 
 function imageOf({ definition }: CatalogEntry, { image = '', tag }: CommonValues): string {
   if (definition.image) return `${definition.image.repository}:${tag ?? definition.image.tag}`;
-  return tag ? `${image.replace(/(:[^:/@]+)?(@.*)?$/, '')}:${tag}` : image;
+  return tag ? `${withoutTag(image)}:${tag}` : image;
 }
 
 function chartVolumes(mounts: Mount[]): PlainMap {

@@ -1,5 +1,5 @@
 import { isList, isPlainMap, type PlainMap } from '../../formats/plain-data.ts';
-import { branchesOf, childSchema, type JsonSchema } from '../../formats/schema.ts';
+import { childSchema, isWriteOnly, type JsonSchema } from '../../formats/schema.ts';
 import type { EnvironmentContext } from '../../model/environment-context.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { CommonValues } from './common-values.ts';
@@ -68,7 +68,7 @@ function addressOf({ name, environment }: Placement): string {
 }
 
 function withoutSecrets(value: unknown, schema: JsonSchema = {}): unknown {
-  if (branchesOf(schema).some((branch) => branch.writeOnly)) return undefined;
+  if (isWriteOnly(schema)) return undefined;
   if (isList(value)) return value.map((item, index) => withoutSecrets(item, childSchema(schema, index)));
   if (!isPlainMap(value)) return value;
   const entries = Object.entries(value).map(([key, item]) => [

@@ -1,6 +1,7 @@
 import { PcloudError } from '../../model/errors.ts';
 import type { TextMap } from './app-templates.ts';
 import type { CommonValues } from './common-values.ts';
+import { looksSecret } from './looks-secret.ts';
 import { partName } from './part-name.ts';
 
 export interface SecretKey {
@@ -26,12 +27,14 @@ export function variablesOf(own: { plain?: TextMap; secret?: TextMap }, values: 
       'Keep it in one.',
     );
   }
-  const exposed = Object.keys(variables).find((name) => Object.hasOwn(own.secret ?? {}, name));
+  const exposed = Object.keys(variables).find(
+    (name) => Object.hasOwn(own.secret ?? {}, name) || looksSecret(name, variables[name]),
+  );
   if (exposed) {
     throw new PcloudError(
       'refused',
-      `${exposed} is a secret of this app, and variables.${exposed} would reach git as plain text`,
-      `Set secretVariables.${exposed} instead.`,
+      `${exposed} looks like a secret, and variables.${exposed} would reach git as plain text`,
+      `Make it secretVariables.${exposed}, as with --set-secret secretVariables.${exposed}.`,
     );
   }
   const secret = { ...without(own.secret, given), ...secretVariables };

@@ -1,16 +1,27 @@
-import { writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { extract } from 'tar';
 import { parseAllDocuments } from 'yaml';
 import { templateChart } from '../../helm/charts.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { Manifest } from '../../model/objects.ts';
+import { checkSwitches, likelyTypos } from '../../plan/apps/chart-values.ts';
 import { objectsOf } from '../../plan/apps/contents.ts';
 import type { App } from '../../plan/apps/read-app.ts';
 import type { AppTarget } from '../../plan/apps/rendering.ts';
-import { allValues, childrenOf } from '../../plan/apps/values.ts';
+import { allValues, textsIn } from '../../plan/apps/values.ts';
 import { BrokenFileError } from '../../plan/draft.ts';
 import type { Session } from '../session.ts';
 import { scratchFolder } from './scratch.ts';
+
+// `helm template` knows API groups but no kinds, and a chart that asks for one would fall back to a dead API.
+const apiVersions = [
+  'networking.k8s.io/v1/Ingress',
+  'policy/v1/PodDisruptionBudget',
+  'autoscaling/v2/HorizontalPodAutoscaler',
+  'batch/v1/CronJob',
+];
 
 /** What a third party's chart renders to with the app's values. */
 export async function chartObjects(
@@ -21,19 +32,40 @@ export async function chartObjects(
   const { origin, packChart } = app.source;
   const bytes = (await packChart?.()) ?? (await draft.read(origin.chart!));
   if (!bytes) throw new BrokenFileError(draft.repo.name, origin.chart!, new Error('the file is missing'));
-  const chartFile = join(await scratchFolder(job), 'chart.tgz');
+  const folder = await scratchFolder(job);
+  const chartFile = join(folder, 'chart.tgz');
+  const values = allValues(app.values);
   const [{ gitVersion }] = await Promise.all([kube.version(), writeFile(chartFile, bytes)]);
   const text = await templateChart({
     name: app.name,
     namespace: context.name,
     chartFile,
-    values: allValues(app.values),
+    values,
+    apiVersions,
     kubeVersion: gitVersion,
     signal: job.signal,
   }).catch((error: unknown) => Promise.reject(masked(error as Error, textsIn(app.values.secret))));
-  // Helm has accepted this YAML, with any key that a template wrote twice.
-  return objectsOf(
-    parseAllDocuments(text, { uniqueKeys: false, logLevel: 'silent' }).map((each) => each.toJS() as unknown),
+  const defaults = await defaultsOf(chartFile, folder);
+  checkSwitches(values, defaults);
+  for (const typo of likelyTypos(values, defaults)) job.note(typo);
+  return objectsOf(documentsIn(text));
+}
+
+async function defaultsOf(file: string, folder: string): Promise<unknown> {
+  await extract({
+    file,
+    cwd: folder,
+    strip: 1,
+    filter: (path, entry) => /^[^/]+\/values\.yaml$/.test(path) && 'type' in entry && entry.type === 'File',
+  });
+  const path = join(folder, 'values.yaml');
+  return existsSync(path) ? documentsIn(await readFile(path, 'utf8'))[0] : undefined;
+}
+
+/** Helm has accepted this YAML, with any key that a template wrote twice. */
+function documentsIn(text: string): unknown[] {
+  return parseAllDocuments(text, { uniqueKeys: false, logLevel: 'silent' }).map(
+    (each) => each.toJS({ maxAliasCount: -1 }) as unknown,
   );
 }
 
@@ -42,9 +74,4 @@ function masked(error: Error, secrets: string[]): Error {
   if (!(error instanceof PcloudError)) return error;
   const message = secrets.reduce((text, secret) => text.replaceAll(secret, '(secret)'), error.message);
   return new PcloudError(error.code, message, error.hint);
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string' || typeof value === 'number') return value === '' ? [] : [String(value)];
-  return childrenOf(value).flatMap(([, item]) => textsIn(item));
 }

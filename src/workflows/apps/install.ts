@@ -45,14 +45,11 @@ export async function installApp(job: Job, wish: Installation): Promise<Outcome<
     const present = await findApp(apps.draft, name);
     if (present && !isSameSource(present.source, source))
       throw taken(present, wish.environment, 'from another source');
-    const values = await withKeptSecrets(apps.draft, {
-      name,
-      source,
-      values: withInput(source, noValues, wish.input),
-    });
+    const given = withInput(source, noValues, wish.input);
+    const values = await complete(source, await withKeptSecrets(apps.draft, { name, source, values: given }));
     if (present && !isDeepStrictEqual(allValues(values), allValues(present.values)))
       throw taken(present, wish.environment, 'with other values');
-    const app = present ?? { name, source, values: await complete(source, values) };
+    const app = present ?? { name, source, values };
     const message = `Install ${name} (${describeOrigin(app.source.origin)})`;
     return withReports(apps.context, await planApps(session, apps, { put: [app] }, message));
   });

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { PcloudError } from '../../model/errors.ts';
+import { checkNotOlder } from '../../plan/apps/older-image.ts';
 import { readApp, type App, type InstalledApp } from '../../plan/apps/read-app.ts';
 import { appNames, describeOrigin } from '../../plan/apps/record.ts';
-import { entryOf, type AppSource } from '../../plan/apps/source.ts';
 import { withInput, type ValueInput } from '../../plan/apps/value-input.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
 import type { Job } from '../job.ts';
@@ -40,8 +40,8 @@ export async function upgradeApps(job: Job, wish: Upgrade): Promise<Outcome<AppR
       return [];
     }
     const source = await (await loadSource(job, choice)).sourceFor(name, record.source);
-    if (choice.kind === 'catalog') refuseOlderImage(app, source);
     const values = await complete(source, withInput(source, app.values, wish.input));
+    checkNotOlder(app, { name, source, values });
     if (choice.kind === 'catalog' && values.plain.tag !== undefined)
       job.note(`${name} stays at the tag that you set. To follow the catalog, add --unset tag.`);
     return [{ name, source, values }];
@@ -79,20 +79,4 @@ function choiceFor({ name, record: { source } }: InstalledApp, wish: Upgrade): S
   }
   const reference = wish.chart ?? (from && !/^[./]/.test(from) && !existsSync(from) ? from : undefined);
   return reference === undefined ? undefined : { kind, reference, version: wish.chartVersion };
-}
-
-/** An older pcloud has an older catalog, and an app seldom opens data that a later version has migrated. */
-function refuseOlderImage({ name, source, values }: App, next: AppSource): void {
-  const [before, after] = [source, next].map((each) => entryOf(each)?.definition.image?.tag ?? '');
-  if (
-    values.plain.tag !== undefined ||
-    next.origin.from ||
-    after!.localeCompare(before!, 'en', { numeric: true }) >= 0
-  )
-    return;
-  throw new PcloudError(
-    'refused',
-    `${name} runs ${before}, and the catalog of this pcloud has only ${after}`,
-    'Install a newer pcloud.',
-  );
 }

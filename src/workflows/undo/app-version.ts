@@ -1,6 +1,7 @@
 import { kinds } from '../../kube/kinds.ts';
 import { conditionOf, type LiveObject } from '../../kube/objects.ts';
 import { PcloudError } from '../../model/errors.ts';
+import { tagOf } from '../../model/image-tags.ts';
 import { isDowngrade } from '../../model/version-order.ts';
 import { holdsData } from '../../plan/apps/kept-data.ts';
 import { findApp, type InstalledApp } from '../../plan/apps/read-app.ts';
@@ -66,8 +67,4 @@ async function hasNeverWorked(
   // Of an earlier rollout of the same image, the cluster no longer knows how it went.
   if (rollouts.length !== 1 || !runs(deployment)) return rollouts.length === 0;
   return conditionOf(deployment, 'Progressing')?.reason !== 'NewReplicaSetAvailable';
-}
-
-function tagOf(image = ''): string {
-  return /:([^:/@]+)(@.*)?$/.exec(image)?.[1] ?? '';
 }

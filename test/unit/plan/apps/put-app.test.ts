@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseYaml } from '../../../../src/formats/yaml.ts';
 import { checkNeighbours, checkNotReserved } from '../../../../src/plan/apps/neighbours.ts';
+import { checkNotOlder } from '../../../../src/plan/apps/older-image.ts';
+import { readApp } from '../../../../src/plan/apps/read-app.ts';
 import { putApp, rerenderApps } from '../../../../src/plan/apps/put-app.ts';
 import { removeApp } from '../../../../src/plan/apps/remove-app.ts';
 import { after, draftOver } from '../drafts.ts';
@@ -107,4 +109,30 @@ test('a reserved prefix covers whole words only', () => {
     expect(() => checkNotReserved(name, 'a-,staging-')).toThrow('confuse');
   expect(() => checkNotReserved('stagingweb', 'staging-')).not.toThrow();
   expect(() => checkNotReserved('web', '')).not.toThrow();
+});
+
+test.each(['DB_PASSWORD=hunter2', 'SMTP_PASS=hunter2', 'DATABASE_URL=postgres://me:hunter2@db/app'])(
+  'the plain variable %s is refused',
+  async (text) => {
+    await expect(put({}, 'podinfo', { assignments: [`variables.${text}`] })).rejects.toThrow(
+      /looks like a secret(?!.*hunter2)/,
+    );
+  },
+);
+
+test('a switch is no secret, whatever its name', async () => {
+  const files = await put({}, 'podinfo', { assignments: ['variables.ALLOW_EMPTY_PASSWORD=yes'] });
+  expect(valuesOf(files, 'podinfo').variables.ALLOW_EMPTY_PASSWORD).toBe('yes');
+});
+
+test('an upgrade that drops a newer tag is refused', async () => {
+  const upgrade = async (tag) => {
+    const app = await readApp(
+      draftOver(await put({}, 'vaultwarden', { assignments: [`tag=${tag}`] })),
+      'vaultwarden',
+    );
+    checkNotOlder(app, { ...app, values: { plain: {}, secret: {} } });
+  };
+  await upgrade('1.2.0');
+  await expect(upgrade('99.0.0')).rejects.toThrow('runs 99.0.0');
 });

@@ -3,6 +3,7 @@ import { outlineOf } from '../../../../src/plan/apps/chart-schema.ts';
 import { withInput } from '../../../../src/plan/apps/value-input.ts';
 import { noValues, stillUsable } from '../../../../src/plan/apps/values.ts';
 import { askingForMissing } from '../../../../src/workflows/apps/ask-values.ts';
+import { loadSource } from '../../../../src/workflows/apps/sources.ts';
 import { catalogSource, chartSource } from './targets.ts';
 
 const vaultwarden = await catalogSource('vaultwarden');
@@ -80,4 +81,29 @@ test('a missing value is asked for once, and a secret one without echo', async (
     ['port:', false],
     ['pin:', true],
   ]);
+});
+
+test("a chart's URL with a password is a secret", () => {
+  const assignments = ['db=postgres://me:hunter2@db/app', 'site=https://example.org:8443/@me'];
+  expect(Object.keys(withInput(chartSource(), noValues, { assignments }).secret)).toEqual(['db']);
+});
+
+test('without a schema, a number that would lose digits and a tag stay text', () => {
+  const input = { files: [file('a: 1.10\nb: 0644\nc: 3\nd: 0.5')], assignments: ['image.tag=20240101'] };
+  expect(withInput(chartSource(), noValues, input).plain).toEqual({
+    a: '1.10',
+    b: '0644',
+    c: 3,
+    d: 0.5,
+    image: { tag: '20240101' },
+  });
+});
+
+test('a new image with a tag wins over a tag that was set earlier', async () => {
+  const source = await (await loadSource({} as any, { kind: 'image' })).sourceFor('web');
+  const present = { plain: { image: 'web:1', tag: '2' }, secret: {} };
+  const tagAfter = (...assignments) => withInput(source, present, { assignments }).plain.tag;
+  expect(tagAfter('image=web:3')).toBeUndefined();
+  expect(tagAfter('image=mirror.test:5000/web')).toBe('2');
+  expect(tagAfter('image=web:3', 'tag=4')).toBe('4');
 });
