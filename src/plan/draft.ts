@@ -43,13 +43,13 @@ export class Draft {
   async readSecret(path: string): Promise<SecretManifest | undefined> {
     const edit = this.edits.get(path);
     if (edit && 'secret' in edit) return edit.secret;
-    return edit === null ? undefined : (await this.committedSecret(path))?.secret;
+    return (await this.open(path, await this.read(path)))?.secret;
   }
 
   /** Ciphertext differs on every encryption, so the file is kept unless its plaintext or readers change. */
   async writeSecret(path: string, secret: SecretManifest): Promise<void> {
     const { recipients } = this.repo;
-    const committed = await this.committedSecret(path);
+    const committed = await this.open(path, await this.repo.files.read(path));
     const unchanged =
       isDeepStrictEqual(committed?.secret, secret) &&
       recipients.every((recipient) => committed?.recipients.includes(recipient));
@@ -68,10 +68,10 @@ export class Draft {
     else this.edits.set(path, file);
   }
 
-  private async committedSecret(
+  private async open(
     path: string,
+    bytes: Buffer | undefined,
   ): Promise<Awaited<ReturnType<RepoView['openSecret']>> | undefined> {
-    const bytes = await this.repo.files.read(path);
     return bytes && inFile(this.repo.name, path, () => this.repo.openSecret(bytes.toString()));
   }
 }
