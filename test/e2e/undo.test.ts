@@ -47,7 +47,9 @@ it('lists changes, asks, and finishes a rollback that was killed instead of undo
   expect(await message()).toBe('one');
   expect(await history()).toHaveLength(4);
 
-  await rollback();
+  const again = await rollback();
+  expect(again).toMatch(/^Nothing to change/);
+  await rollback('--to', /Undo this rollback .* --to (\w+)/.exec(again)![1]);
   expect(await message()).toBe('two');
 });
 

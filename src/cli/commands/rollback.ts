@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { RolledBack } from '../../workflows/undo/rollback.ts';
 import { withChange, withDnsToken, withExamples, withYes, type ChangeOptions } from '../options.ts';
 import { printOutcome } from '../output.ts';
 import { runJob } from '../run-job.ts';
@@ -9,7 +10,8 @@ export function rollbackCommand(parent: Command): void {
     .summary('undo the last change, or go back to an earlier one')
     .description(
       'Undoes the last change to the platform or to an environment, as a new commit, and waits until the ' +
-        'result is healthy. Volumes, keys, access and secret values stay as they are.',
+        'result is healthy. Volumes, keys, access and secret values stay as they are. If the last change is a ' +
+        'rollback, this finishes it; undo it or go further back with --to.',
     )
     .option('--env <name>', 'roll this environment back, not the platform')
     .option(
@@ -23,12 +25,23 @@ export function rollbackCommand(parent: Command): void {
       const { env: environment, to, dnsTokenFile } = flags;
       printOutcome(
         await runJob(flags, (job) => rollBack(job, { environment, to, dnsTokenFile })),
-        ({ target, notes }) =>
+        ({ target, notes, repeated }) =>
           [
             `${environment ?? 'The platform'} is back at ${target}${flags.wait ? '' : ' in git'}.`,
             ...notes,
+            ...(repeated ? waysOn(repeated, environment) : []),
           ].join('\n'),
       );
     },
   );
+}
+
+function waysOn({ undo, further }: NonNullable<RolledBack['repeated']>, environment?: string): string[] {
+  const command = (revision: string): string =>
+    `pcloud rollback${environment ? ` --env ${environment}` : ''} --to ${revision.slice(0, 7)}`;
+  return [
+    '',
+    `  Undo this rollback   ${command(undo)}`,
+    ...(further ? [`  Go further back      ${command(further)}`] : []),
+  ];
 }

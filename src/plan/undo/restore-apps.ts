@@ -1,10 +1,14 @@
 import { mergeValues } from '../../formats/values.ts';
+import type { PlainMap } from '../../formats/plain-data.ts';
+import { formatPath } from '../../formats/value-path.ts';
+import { PcloudError } from '../../model/errors.ts';
+import type { RepoFiles } from '../../model/repo-files.ts';
 import { holdsData, readKeptData } from '../apps/kept-data.ts';
 import { readSecretValues } from '../apps/kept-secrets.ts';
 import { readApp, type InstalledApp } from '../apps/read-app.ts';
 import { appNames, appRecordPath } from '../apps/record.ts';
 import { entryOf } from '../apps/source.ts';
-import { allValues } from '../apps/values.ts';
+import { allValues, leafPaths, splitValues } from '../apps/values.ts';
 import { volumesOf } from '../catalog/needs.ts';
 import { amountOf } from '../catalog/resources.ts';
 import { Draft } from '../draft.ts';
@@ -19,20 +23,31 @@ export interface RestoredApps {
   notes: string[];
 }
 
-/** Puts an environment's files back, all but `data/`, and says what that means for its apps. */
-export async function restoreApps(draft: Draft, reversal: Reversal): Promise<RestoredApps> {
+/** A file of `data/` that a hand edit deleted, and the last commit that had it. */
+export interface LostFile {
+  path: string;
+  files: RepoFiles;
+}
+
+/** Puts an environment's files back, of `data/` only the lost ones, and says what that means for its apps. */
+export async function restoreApps(draft: Draft, reversal: Reversal, lost: LostFile[]): Promise<RestoredApps> {
   const head = new Draft(draft.repo);
   const present = await appNames(head).catch(() => undefined);
   const notes = await restoreFiles(draft, reversal, (path) => path.startsWith('data/'));
+  // Without them the app would get new secrets, which do not open its volumes.
+  for (const { path, files } of lost) await restoreFiles(draft, { files, paths: [path] }, () => false);
   const wanted = await appNames(draft);
 
   const paths = [...reversal.paths, ...reversal.pendingPaths];
   const appOf = (path: string): string | undefined => /^apps\/([^/]+)\//.exec(path)?.[1];
-  const touched = new Set(paths.flatMap((path) => appOf(path) ?? []));
+  const touched = new Set([
+    ...paths.flatMap((path) => appOf(path) ?? []),
+    ...lost.map(({ path }) => path.split('/')[1]!),
+  ]);
   const put: InstalledApp[] = [];
   for (const name of wanted.filter((each) => touched.has(each) || !present?.includes(each))) {
     put.push(await fittedToData(draft, await readApp(draft, name), notes));
-    if (!(await head.exists(`data/${name}/volumes.yaml`)))
+    if (!(await draft.exists(`data/${name}/volumes.yaml`)))
       notes.push(`The data of ${name} was deleted, so it starts empty.`);
   }
   const recorded = [...touched].filter((name) => paths.includes(appRecordPath(name)));
@@ -50,6 +65,7 @@ export async function restoreApps(draft: Draft, reversal: Reversal): Promise<Res
 async function fittedToData(draft: Draft, app: InstalledApp, notes: string[]): Promise<InstalledApp> {
   const { name, source, values } = app;
   const [kept, secret] = await Promise.all([readKeptData(draft, name), readSecretValues(draft, name)]);
+  checkStaysSecret(app, secret);
   const entry = entryOf(source);
   const grown = (entry ? volumesOf(entry, name, allValues(values)) : []).flatMap((volume) => {
     const size = kept?.claims.find((claim) => claim.name === volume.claim)?.size;
@@ -61,4 +77,15 @@ async function fittedToData(draft: Draft, app: InstalledApp, notes: string[]): P
     ...app,
     values: { plain: mergeValues(values.plain, ...grown), secret: mergeValues(values.secret, secret) },
   };
+}
+
+function checkStaysSecret({ name, source }: InstalledApp, secret: PlainMap): void {
+  const { plain } = splitValues(source, secret, leafPaths(secret));
+  const [exposed] = leafPaths(plain);
+  if (!exposed) return;
+  throw new PcloudError(
+    'refused',
+    `the earlier definition of ${name} does not keep ${formatPath(exposed)} secret, so it would reach git as plain text`,
+    `Nothing was changed. Take the value out with \`pcloud app set ${name} --unset ${formatPath(exposed)}\`, then give --to.`,
+  );
 }

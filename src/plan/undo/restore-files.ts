@@ -20,7 +20,7 @@ const bookkeeping = ['.sops.yaml', '.pcloud/.gitattributes', '.pcloud/.sourceign
 /** Puts every file back as it was, but for those that `stays` names. Returns notes on secrets that it left. */
 export async function restoreFiles(
   draft: Draft,
-  { files, paths }: Reversal,
+  { files, paths }: Pick<Reversal, 'files' | 'paths'>,
   stays: (path: string) => boolean,
 ): Promise<string[]> {
   const isKept = (path: string): boolean => bookkeeping.includes(path) || stays(path);

@@ -2,12 +2,17 @@ import { PcloudError } from '../../model/errors.ts';
 import type { ObjectRef } from '../../model/objects.ts';
 import { amountOf } from '../catalog/resources.ts';
 import type { ClusterWrite, Plan } from '../plan.ts';
-import { claimRef, volumeRef, type ClaimObject, type Volume, type VolumeObject } from './volume.ts';
+import {
+  claimRef,
+  retainVolume,
+  volumeRef,
+  type ClaimObject,
+  type Volume,
+  type VolumeObject,
+} from './volume.ts';
 
 /** Holds the claim that is to be made, for as long as an attachment is unfinished. */
 const pendingAnnotation = 'pcloud/attaching';
-
-const retain = { persistentVolumeReclaimPolicy: 'Retain' };
 
 export interface AttachTarget {
   namespace: string;
@@ -42,8 +47,15 @@ export function planAttach({ object, claim: leftover }: Volume, target: AttachTa
   const wanted = isPending ? pending : claimFor(object, target);
   const displaced = present?.spec.volumeName;
   const protect: ClusterWrite[] = [
-    ...(displaced ? [{ patch: volumeRef(displaced), with: { spec: retain } }] : []),
-    { patch: volume, with: { metadata: mark(JSON.stringify(wanted)), spec: retain } },
+    ...(displaced ? [retainVolume(displaced)] : []),
+    {
+      patch: volume,
+      with: {
+        // Of two who attach one volume at once, the second is refused here.
+        metadata: { ...mark(JSON.stringify(wanted)), resourceVersion: object.metadata.resourceVersion },
+        spec: { persistentVolumeReclaimPolicy: 'Retain' },
+      },
+    },
   ];
   const reserve = {
     patch: volume,

@@ -1,5 +1,6 @@
 import { PcloudError } from '../../model/errors.ts';
 import type { KubeObject, ObjectRef } from '../../model/objects.ts';
+import type { ClusterWrite } from '../plan.ts';
 
 export interface VolumeObject extends KubeObject {
   spec: {
@@ -7,6 +8,7 @@ export interface VolumeObject extends KubeObject {
     accessModes: string[];
     storageClassName?: string;
     volumeMode?: string;
+    persistentVolumeReclaimPolicy?: string;
     claimRef?: { name: string; namespace: string; uid?: string };
   };
 }
@@ -39,6 +41,10 @@ export interface Volume {
 
 export function volumeRef(name: string): ObjectRef {
   return { apiVersion: 'v1', kind: 'PersistentVolume', name };
+}
+
+export function retainVolume(name: string): ClusterWrite {
+  return { patch: volumeRef(name), with: { spec: { persistentVolumeReclaimPolicy: 'Retain' } } };
 }
 
 export function claimRef({ namespace, name }: { namespace?: string; name: string }): ObjectRef {

@@ -5,12 +5,13 @@ import { findApp, type InstalledApp } from '../../plan/apps/read-app.ts';
 import { readAppRecord } from '../../plan/apps/record.ts';
 import { Draft } from '../../plan/draft.ts';
 import { awaitEnvironmentRoot } from '../../plan/environments/unit.ts';
-import { restoreApps } from '../../plan/undo/restore-apps.ts';
+import { restoreApps, type LostFile } from '../../plan/undo/restore-apps.ts';
 import type { Reversal } from '../../plan/undo/restore-files.ts';
 import { openApps } from '../apps/open-apps.ts';
 import { planApps } from '../apps/plan-apps.ts';
 import type { Planned } from '../carry-out.ts';
 import type { Session } from '../session.ts';
+import { planRetention } from '../volumes/retain.ts';
 import { checkAppVersion } from './app-version.ts';
 import { regainAddress } from './former-address.ts';
 
@@ -23,7 +24,8 @@ export async function planEnvironmentRollback(
   const apps = await openApps(session, environment);
   const { draft, context } = apps;
   const head = new Draft(draft.repo);
-  const { put, remove, notes, touchesOwnFiles } = await restoreApps(draft, reversal);
+  const lost = await lostData(session, head, reversal);
+  const { put, remove, notes, touchesOwnFiles } = await restoreApps(draft, reversal, lost);
   for (const app of put) {
     await checkAppVersion(session, environment, head, app);
     if (portsOf(app).length > 0 && !own(context.addresses, app.name))
@@ -62,9 +64,22 @@ export async function planEnvironmentRollback(
     title: 'Wait for your own objects',
     depth: 'healthy' as const,
   };
+  const retention = touchesOwnFiles ? await planRetention(session, environment) : [];
   return {
-    plan: [...plan, touchesOwnFiles && !context.suspended ? [ownObjects] : []],
+    plan: [...retention, ...plan, touchesOwnFiles && !context.suspended ? [ownObjects] : []],
     result: notes,
     confirmation,
   };
+}
+
+/** What pcloud itself took out of `data/` was meant to go. */
+async function lostData(session: Session, head: Draft, { paths }: Reversal): Promise<LostFile[]> {
+  const repo = session.repo(head.repo.name);
+  const lost: LostFile[] = [];
+  for (const path of paths.filter((each) => each.startsWith('data/'))) {
+    if (await head.exists(path)) continue;
+    const [removal] = await repo.log({ from: head.repo.files.head!, path, limit: 1 });
+    if (removal?.parents[0] && !removal.byPcloud) lost.push({ path, files: repo.at(removal.parents[0]) });
+  }
+  return lost;
 }

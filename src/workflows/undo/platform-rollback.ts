@@ -11,6 +11,7 @@ import type { DnsTokenSource } from '../platform/dns-token.ts';
 import { planFollowing } from '../platform/follow-settings.ts';
 import { readInForce, stageSettings } from '../platform/reconfigure.ts';
 import type { Session } from '../session.ts';
+import { planRetention } from '../volumes/retain.ts';
 
 /** The result is notes for the user. */
 export async function planPlatformRollback(
@@ -29,8 +30,9 @@ export async function planPlatformRollback(
   );
   const commit = platform.draft.commit(reversal.message);
   const paths = [...(commit[0]?.files.keys() ?? []), ...reversal.pendingPaths];
+  const retention = commit.length > 0 ? await planRetention(session) : [];
   return {
-    plan: [...commit, ...(await planFollowing(session, platform, paths))],
+    plan: [...retention, ...commit, ...(await planFollowing(session, platform, paths))],
     result: [...notes, ...adviceOn(inForce.cluster.settings, settings)],
   };
 }

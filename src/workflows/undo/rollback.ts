@@ -5,7 +5,7 @@ import type { Reversal } from '../../plan/undo/restore-files.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
 import type { Job } from '../job.ts';
 import { dnsTokenSource } from '../platform/dns-token.ts';
-import { openSession, type Session } from '../session.ts';
+import { openSession } from '../session.ts';
 import { planEnvironmentRollback } from './environment-rollback.ts';
 import { planPlatformRollback } from './platform-rollback.ts';
 import { openUndoTarget, type UndoTarget } from './undo-target.ts';
@@ -17,24 +17,26 @@ export interface RollbackWish {
   dnsTokenFile?: string;
 }
 
-/** On the root Kustomization until a rollback is healthy, so that a second run does not undo the first. */
-const underWay = 'pcloud/rolling-back-from';
 const trailer = 'Rolled-back-to: ';
 
-export async function rollBack(
-  job: Job,
-  wish: RollbackWish,
-): Promise<Outcome<{ target: string; notes: string[] }>> {
+export interface RolledBack {
+  target: string;
+  notes: string[];
+  /** Set if the last change was this very rollback: the revisions that undo it, and that go one further back. */
+  repeated?: { undo: string; further?: string };
+}
+
+/** Without `to`, a rollback is finished, never undone: nothing tells a second wish from a second try. */
+export async function rollBack(job: Job, wish: RollbackWish): Promise<Outcome<RolledBack>> {
   const session = await openSession(job);
   const undo = await openUndoTarget(session, wish.environment);
   const repo = session.repo(undo.repo);
   const commitAt = async (from: string): Promise<CommitInfo> => (await repo.log({ from, limit: 1 }))[0]!;
   const last = await commitAt(undo.head);
-  const unfinished = await unfinishedTarget(session, undo, last);
   const target = await commitAt(
-    wish.to === undefined ? (unfinished ?? parentOf(last)) : await repo.resolve(wish.to),
+    wish.to === undefined ? (rolledBackTo(last) ?? parentOf(last)) : await repo.resolve(wish.to),
   );
-  const isResumed = target.id === rolledBackTo(last) && (wish.to !== undefined || unfinished !== undefined);
+  const isResumed = target.id === rolledBackTo(last);
   const isLastOnly = !isResumed && target.id === last.parents[0];
 
   const summary = isLastOnly ? `Undo ${describe(last)}` : `Go back to ${describe(target)}`;
@@ -45,7 +47,9 @@ export async function rollBack(
     message: `${summary}\n\n${trailer}${target.id}`,
   };
   const dnsToken = dnsTokenSource(job, wish.dnsTokenFile);
-  const outcome = await carryOut(session, async () => {
+  const repeated = isResumed ? { undo: parentOf(last), further: target.parents[0] } : undefined;
+  if (repeated) job.note(`The last change is a rollback to ${describe(target)}. This finishes it.`);
+  return carryOut(session, async () => {
     const {
       plan,
       result: notes,
@@ -56,36 +60,11 @@ export async function rollBack(
     if (session.heads.get(undo.repo) !== undo.head) throw overtaken(undo);
     const commits = plan.flat().some((action) => action.type === 'commit' && action.repo === undo.repo);
     if (!commits && wish.to === undefined && !isResumed) throw nothingToUndo(last, notes);
-    if (commits && !isResumed) await markUnderWay(session, undo, undo.head);
     const question = [...notes, `${summary} in ${undo.repo}?`, confirmation?.question]
       .filter(Boolean)
       .join('\n');
-    return { plan, result: { target: describe(target), notes }, confirmation: { question } };
+    return { plan, result: { target: describe(target), notes, repeated }, confirmation: { question } };
   });
-  await markUnderWay(session, undo, null);
-  return outcome;
-}
-
-async function unfinishedTarget(
-  { kube, colleague }: Session,
-  { root }: UndoTarget,
-  last: CommitInfo,
-): Promise<string | undefined> {
-  const target = rolledBackTo(last);
-  // A colleague cannot mark the root, so for them the last rollback always counts as unfinished.
-  if (colleague) return target;
-  return target && (await kube.get(root))?.metadata.annotations?.[underWay] === last.parents[0]
-    ? target
-    : undefined;
-}
-
-async function markUnderWay(
-  { kube, job, colleague }: Session,
-  { root }: UndoTarget,
-  from: string | null,
-): Promise<void> {
-  if (job.dryRun || colleague || !(await kube.get(root))) return;
-  await kube.patch(root, { metadata: { annotations: { [underWay]: from } } });
 }
 
 function rolledBackTo({ message }: CommitInfo): string | undefined {

@@ -11,7 +11,7 @@ import { isRemoteShare } from '../../plan/volumes/discard.ts';
 import { findVolume, requireOwnerless, type ClaimObject, type Volume } from '../../plan/volumes/volume.ts';
 import { claimsOf } from '../apps/live-objects.ts';
 import { openAppSession } from '../apps/open-apps.ts';
-import { carryOut, type Outcome } from '../carry-out.ts';
+import { carryOut, type Outcome, type Planned } from '../carry-out.ts';
 import type { Job } from '../job.ts';
 import { openAsOperator, type OpenEnvironment } from '../open-repos.ts';
 import type { Session } from '../session.ts';
@@ -36,36 +36,43 @@ export interface Attachment {
 }
 
 export async function attachVolume(job: Job, wish: AttachWish): Promise<Outcome<Attachment>> {
-  const { environment: namespace, app } = wish;
-  checkName('app', app);
-  const session = await openAppSession(job, namespace);
-  return carryOut(session, async () => {
-    const environment = await openAsOperator(session, namespace);
-    const volume = findVolume(await readVolumes(session, environment.platform), wish.volume);
-    const name = chooseClaim(await claimNames(session, environment, app), volume, wish);
-    const present = await session.kube.get<ClaimObject>({ ...kinds.PersistentVolumeClaim, namespace, name });
-    const result = { volume: volume.object.metadata.name, claim: name };
-    const isThere = present?.spec.volumeName === result.volume;
-    if (!isThere) checkMayMove(volume, wish);
+  checkName('app', wish.app);
+  const session = await openAppSession(job, wish.environment);
+  const { volume, displaced } = (await planAttachment(session, wish)).result;
+  if (displaced && !job.dryRun) {
+    await job.confirm({
+      question: `Restart ${wish.app} on the volume ${volume}? Its present volume ${displaced} is kept.`,
+    });
+  }
+  // An app may have taken it while the question was open.
+  return carryOut(session, () => planAttachment(session, { ...wish, volume }));
+}
 
-    const pods = await podsMounting(directReader(session.kube), namespace, name);
-    const bare = pods.find(({ metadata }) => !metadata.ownerReferences?.length);
-    if (bare && !isThere) {
-      throw new PcloudError(
-        'refused',
-        `the pod ${bare.metadata.name} uses the claim ${name}, and nothing would start it again`,
-        'Delete that pod, then run the command again.',
-      );
-    }
-    const target = { namespace, name, present, pods: pods.map(refOf) };
-    const displaced = isThere ? undefined : present?.spec.volumeName;
-    const question = `Restart ${app} on the volume ${result.volume}? Its present volume ${displaced} is kept.`;
-    return {
-      plan: [...planAttach(volume, target), ...awaitApps(environment.context, [app])],
-      result: { ...result, displaced },
-      confirmation: displaced ? { question } : undefined,
-    };
-  });
+async function planAttachment(session: Session, wish: AttachWish): Promise<Planned<Attachment>> {
+  const { environment: namespace, app } = wish;
+  const environment = await openAsOperator(session, namespace);
+  const volume = findVolume(await readVolumes(session, environment.platform), wish.volume);
+  const name = chooseClaim(await claimNames(session, environment, app), volume, wish);
+  const present = await session.kube.get<ClaimObject>({ ...kinds.PersistentVolumeClaim, namespace, name });
+  const result = { volume: volume.object.metadata.name, claim: name };
+  const isThere = present?.spec.volumeName === result.volume;
+  if (!isThere) checkMayMove(volume, wish);
+
+  const pods = await podsMounting(directReader(session.kube), namespace, name);
+  const bare = pods.find(({ metadata }) => !metadata.ownerReferences?.length);
+  if (bare && !isThere) {
+    throw new PcloudError(
+      'refused',
+      `the pod ${bare.metadata.name} uses the claim ${name}, and nothing would start it again`,
+      'Delete that pod, then run the command again.',
+    );
+  }
+  const target = { namespace, name, present, pods: pods.map(refOf) };
+  const displaced = isThere ? undefined : present?.spec.volumeName;
+  return {
+    plan: [...planAttach(volume, target), ...awaitApps(environment.context, [app])],
+    result: { ...result, displaced },
+  };
 }
 
 async function claimNames(
