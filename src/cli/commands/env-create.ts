@@ -23,14 +23,14 @@ export function envCreateCommand(env: Command): void {
       const settings = await environmentSettingsIn(flags);
       printOutcome(
         await runJob(flags, (job) => createEnvironment(job, name, settings)),
-        ({ domain, repoUrl }) =>
+        ({ domain, repoUrl, hasApps }) =>
           [
             `The environment ${name} is ${flags.wait ? 'ready' : 'in git'}.`,
             '',
             `  Git    ${repoUrl}`,
             `  Apps   https://APP.${domain}`,
             '',
-            `Next: pcloud app install podinfo --env ${name}`,
+            `Next: pcloud app ${hasApps ? 'list' : 'install podinfo'} --env ${name}`,
           ].join('\n'),
       );
     },

@@ -1,6 +1,6 @@
 import { PcloudError } from '../../model/errors.ts';
 import { environmentRepo } from '../../model/names.ts';
-import { readEnvironment } from '../environments/records.ts';
+import { readEnvironment, refuseIfDeleting } from '../environments/records.ts';
 import { awaitEnvironmentUnit, writeEnvironment } from '../environments/unit.ts';
 import { userEffects, withUser } from '../git-users.ts';
 import type { Plan } from '../plan.ts';
@@ -9,6 +9,7 @@ import { membersOf, memberUserName, type Member } from './members.ts';
 
 export async function planGrant(platform: Platform, environment: string, member: Member): Promise<Plan> {
   const record = await readEnvironment(platform, environment);
+  refuseIfDeleting(record);
   checkKeyIsTheirs(platform, member);
   checkNoDowngrade(platform, environment, member);
   const name = memberUserName(platform, member.name);

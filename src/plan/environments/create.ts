@@ -9,7 +9,7 @@ import { userEffects, withUser } from '../git-users.ts';
 import type { Plan } from '../plan.ts';
 import { writeAccess, type Platform } from '../platform/state.ts';
 import { listIn } from '../resource-lists.ts';
-import { ageKeyFile, ageSecret, deployKeyFile, deployKeySecret } from '../secret-manifests.ts';
+import { ageIdentities, ageKeyFile, ageSecret, deployKeyFile, deployKeySecret } from '../secret-manifests.ts';
 import { shareLoginFile } from '../shares/objects.ts';
 import { manifestsOf } from '../units.ts';
 import { formerRecord, formerSecret } from './former.ts';
@@ -18,6 +18,7 @@ import {
   awaitEnvironmentRoot,
   awaitEnvironmentUnit,
   awaitPlatformRoot,
+  awaitPrefixHolders,
   suspendedFolder,
   writeEnvironment,
 } from './unit.ts';
@@ -59,7 +60,7 @@ export async function planEnvironmentCreation(
       { type: 'server', title: 'Register the deploy key', effects: userEffects(user) },
       awaitPlatformRoot(platform.draft.repo.name),
     ],
-    awaitEnvironmentUnit(platform, name),
+    [awaitEnvironmentUnit(platform, name), ...(await awaitPrefixHolders(platform, name))],
     awaitEnvironmentRoot(name, repo),
   ];
 }
@@ -75,10 +76,12 @@ export async function addEnvironment(
   const { name } = record;
   const secrets: Record<string, SecretManifest> = {};
   if (!(await draft.exists(environmentSecretPath(name, ageKeyFile)))) {
-    // A repo that outlived its environment holds secrets that only the old key opens.
+    // A repo that outlived its environment holds secrets that only the old keys open. Former colleagues may
+    // know those keys, so nothing new is encrypted to them.
     const former =
       hasOutlived(ownRepo) && (await formerSecret(platform, environmentSecretPath(name, ageKeyFile)));
-    secrets[ageKeyFile] = former || ageSecret(name, [keys.ageIdentity]);
+    const retired = former ? ageIdentities(former.stringData) : [];
+    secrets[ageKeyFile] = ageSecret(name, [keys.ageIdentity, ...retired]);
   }
   for (const share of record.shares?.filter(({ username }) => username) ?? []) {
     const file = shareLoginFile(share.name);
@@ -110,15 +113,16 @@ function hasOutlived(ownRepo: Draft): boolean {
   return ownRepo.repo.files.head !== undefined;
 }
 
+/** To leave a setting out is to wish for its default. */
 function checkSameWish(present: EnvironmentRecord, wanted: { name: string } & EnvironmentSettings): void {
   refuseIfDeleting(present);
   const different = (['domain', 'owner', 'quota'] as const).filter(
-    (key) => wanted[key] !== undefined && !isDeepStrictEqual(present[key], wanted[key]),
+    (key) => !isDeepStrictEqual(present[key], wanted[key]),
   );
   if (different.length === 0) return;
   throw new PcloudError(
     'already-exists',
     `the environment "${wanted.name}" already exists, with another ${different.join(' and ')}`,
-    `Change it with \`pcloud env set ${wanted.name}\`, or choose another name.`,
+    `See it with \`pcloud env show ${wanted.name}\`, change it with \`pcloud env set ${wanted.name}\`, or choose another name.`,
   );
 }

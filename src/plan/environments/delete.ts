@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ServerEffect } from '../../model/git-server.ts';
 import { environmentRepo } from '../../model/names.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
@@ -11,11 +12,17 @@ import { awaitEmptied } from './suspend.ts';
 import { awaitPlatformRoot, updateReservedPrefixes } from './unit.ts';
 
 /** Ends all access to the repo and removes the unit. The record stays, to say that the deletion is unfinished. */
-export async function planUnitRemoval(platform: Platform, record: EnvironmentRecord): Promise<Plan> {
+export async function planUnitRemoval(
+  platform: Platform,
+  record: EnvironmentRecord,
+  repoExists: boolean,
+): Promise<Plan> {
   const { draft, cluster } = platform;
   const { name, shares = [] } = record;
   const repo = environmentRepo(cluster.settings.repo, name);
-  const effects = await revokeAccess(platform, repo);
+  // A writer can give the repo to git users that access.yaml does not name.
+  const grants: ServerEffect[] = repoExists ? [{ type: 'only-grants', repo, users: [] }] : [];
+  const effects = [...grants, ...(await revokeAccess(platform, repo))];
   const logins = shares.map((share) => shareLoginFile(share.name));
   await removeUnit(draft, environmentFolder(name), [ageKeyFile, deployKeyFile, ...logins]);
   return [
@@ -67,11 +74,11 @@ async function revokeAccess(platform: Platform, repo: string): Promise<ServerEff
   const users = platform.access.users.flatMap((user) => {
     const grants = user.grants.filter((grant) => grant.repo !== repo);
     if (grants.length === user.grants.length) return [user];
-    effects.push({ type: 'no-grant', repo, user: user.name });
     if (grants.length > 0) return [{ ...user, grants }];
     effects.push({ type: 'no-user', user: user.name });
     return [];
   });
-  if (effects.length > 0) await writeAccess(platform, { ...platform.access, users });
+  if (!isDeepStrictEqual(users, platform.access.users))
+    await writeAccess(platform, { ...platform.access, users });
   return effects;
 }

@@ -45,7 +45,7 @@ export async function updateReservedPrefixes(
   name: string,
   all: EnvironmentRecord[],
 ): Promise<void> {
-  for (const other of all.filter((candidate) => name.startsWith(`${candidate.name}-`))) {
+  for (const other of prefixHolders(name, all)) {
     await writeEnvironmentUnit(platform, other, all);
   }
 }
@@ -58,6 +58,18 @@ export function hasUnit({ draft }: Platform, name: string): Promise<boolean> {
 export function awaitEnvironmentUnit({ draft }: Platform, name: string): UnitWait {
   const title = `Apply the environment ${name}`;
   return { type: 'wait', title, repo: draft.repo.name, unit: environmentUnit(name), depth: 'applied' };
+}
+
+/** Until the environments whose names `name` continues can no longer take its route names. */
+export async function awaitPrefixHolders(platform: Platform, name: string): Promise<UnitWait[]> {
+  const holders = prefixHolders(name, await readableEnvironments(platform)).filter(
+    ({ deletion }) => !deletion,
+  );
+  return holders.map((holder) => awaitEnvironmentUnit(platform, holder.name));
+}
+
+function prefixHolders(name: string, all: EnvironmentRecord[]): EnvironmentRecord[] {
+  return all.filter((candidate) => name.startsWith(`${candidate.name}-`));
 }
 
 export function awaitPlatformRoot(repo: string): UnitWait {

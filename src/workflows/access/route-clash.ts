@@ -27,7 +27,7 @@ export async function checkNoRouteClash(kube: Kube, environment: string): Promis
     throw new PcloudError(
       'refused',
       `the ingress would confuse the routes of "${environment}" with the ${clash.kind} ${clash.metadata.name} in "${namespace}"`,
-      'Choose another name.',
+      'Choose another name, or first remove the app that has that object.',
     );
   }
 }

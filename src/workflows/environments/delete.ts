@@ -36,7 +36,7 @@ export async function deleteEnvironment(
   const subject = await checkAndConfirm(session, name, deletion);
   const stages: Stage[] = [
     stopApps,
-    (_, platform, record) => planUnitRemoval(platform, record),
+    removeUnit,
     ...(deletion === 'delete-data' ? [deleteNamespace, deleteVolumes] : []),
     (_, platform, record) => planRecordRemoval(platform, record),
   ];
@@ -113,6 +113,11 @@ const stopApps: Stage = async (session, platform, record) => {
   if (deletion === 'delete-data' || (await findEnvironment(platform, name)))
     await writeEnvironment(platform, record);
   return platform.draft.commit(message);
+};
+
+const removeUnit: Stage = async (session, platform, record) => {
+  const { head } = await fetchIfPresent(session, environmentRepo(session.marker.repo, record.name));
+  return planUnitRemoval(platform, record, head !== undefined);
 };
 
 const deleteNamespace: Stage = async (session, _, record) =>

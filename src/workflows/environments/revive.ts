@@ -10,6 +10,12 @@ export function reviveApps(session: Session, environment: string): Promise<Outco
   return carryOut(session, async () => {
     const apps = await openApps(session, environment);
     const put = await Promise.all((await appNames(apps.draft)).map((name) => readApp(apps.draft, name)));
-    return planApps(session, apps, { put }, `Fit the apps to ${environment} as it is now`);
+    const kept = Object.keys(apps.context.addresses);
+    const planned = await planApps(session, apps, { put }, `Fit the apps to ${environment} as it is now`);
+    for (const [app, address] of Object.entries(apps.context.addresses)) {
+      if (!kept.includes(app))
+        session.job.note(`${app} gets the address ${address}, because its own is no longer free.`);
+    }
+    return planned;
   });
 }
