@@ -20,6 +20,7 @@ import {
 import {
   awaitEnvironmentUnit,
   awaitPlatformRoot,
+  awaitPrefixHolders,
   reservedPrefixes,
   writeEnvironment,
 } from '../../plan/environments/unit.ts';
@@ -108,7 +109,7 @@ export async function stageEnvironment(session: Session, wish: Wish): Promise<St
         { type: 'server', title: 'Register the deploy key', effects: userEffects(user) },
         awaitPlatformRoot(platform.draft.repo.name),
       ],
-      applied,
+      [applied, ...(await awaitPrefixHolders(platform, name))],
       ...before,
       isEmpty ? [] : commit,
     ];
