@@ -3,7 +3,9 @@ import type { ObjectRef } from '../../model/objects.ts';
 import { amountOf } from '../catalog/resources.ts';
 import type { ClusterWrite, Plan } from '../plan.ts';
 import {
+  claimNameOf,
   claimRef,
+  findVolume,
   retainVolume,
   volumeRef,
   type ClaimObject,
@@ -13,6 +15,9 @@ import {
 
 /** Holds the claim that is to be made, for as long as an attachment is unfinished. */
 const pendingAnnotation = 'pcloud/attaching';
+
+/** Holds the ENVIRONMENT/CLAIM that the volume went by, which a second run of the command still gives. */
+const originAnnotation = 'pcloud/attached-from';
 
 export interface AttachTarget {
   namespace: string;
@@ -27,6 +32,16 @@ export interface AttachTarget {
 export function pendingClaimOf({ metadata }: VolumeObject): ClaimObject | undefined {
   const text = metadata.annotations?.[pendingAnnotation];
   return text === undefined ? undefined : (JSON.parse(text) as ClaimObject);
+}
+
+/** As `findVolume`, and also by the name that a volume had before it was reserved for a claim in `namespace`. */
+export function findAttachable(volumes: Volume[], name: string, namespace: string): Volume {
+  const moved = volumes.filter(
+    ({ object: { metadata, spec } }) =>
+      metadata.annotations?.[originAnnotation] === name && spec.claimRef?.namespace === namespace,
+  );
+  const isCurrent = volumes.some(({ object }) => claimNameOf(object) === name);
+  return moved.length === 1 && !isCurrent ? moved[0]! : findVolume(volumes, name);
 }
 
 /**
@@ -57,9 +72,14 @@ export function planAttach({ object, claim: leftover }: Volume, target: AttachTa
       },
     },
   ];
+  const origin =
+    isPending && claimNameOf(object) === `${namespace}/${name}` ? undefined : claimNameOf(object);
   const reserve = {
     patch: volume,
-    with: { spec: { claimRef: { namespace, name, uid: null, resourceVersion: null } } },
+    with: {
+      metadata: origin && { annotations: { [originAnnotation]: origin } },
+      spec: { claimRef: { namespace, name, uid: null, resourceVersion: null } },
+    },
   };
   return [
     { type: 'cluster', title: 'Protect the volumes', writes: protect },

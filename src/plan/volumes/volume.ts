@@ -56,11 +56,14 @@ export function describeOwner(owner: Owner | undefined): string {
   return owner.kind === 'other' ? owner.name : `${owner.kind} ${owner.name}`;
 }
 
-/** By its own name, or as ENVIRONMENT/CLAIM by the claim that it has or last had. */
+/** ENVIRONMENT/CLAIM, of the claim that it has or last had. */
+export function claimNameOf({ spec: { claimRef } }: VolumeObject): string | undefined {
+  return claimRef && `${claimRef.namespace}/${claimRef.name}`;
+}
+
+/** By its own name, or by that of its claim. */
 export function findVolume(volumes: Volume[], name: string): Volume {
-  const matches = volumes.filter(({ object: { metadata, spec } }) =>
-    [metadata.name, `${spec.claimRef?.namespace}/${spec.claimRef?.name}`].includes(name),
-  );
+  const matches = volumes.filter(({ object }) => [object.metadata.name, claimNameOf(object)].includes(name));
   if (matches.length === 1) return matches[0]!;
   const names = matches.map(({ object }) => object.metadata.name);
   throw new PcloudError(

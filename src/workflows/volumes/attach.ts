@@ -6,9 +6,9 @@ import { checkName } from '../../model/names.ts';
 import { readKeptData } from '../../plan/apps/kept-data.ts';
 import { awaitApps } from '../../plan/apps/waits.ts';
 import { readMounts } from '../../plan/volumes/app-mounts.ts';
-import { pendingClaimOf, planAttach } from '../../plan/volumes/attach.ts';
+import { findAttachable, pendingClaimOf, planAttach } from '../../plan/volumes/attach.ts';
 import { isRemoteShare } from '../../plan/volumes/discard.ts';
-import { findVolume, requireOwnerless, type ClaimObject, type Volume } from '../../plan/volumes/volume.ts';
+import { requireOwnerless, type ClaimObject, type Volume } from '../../plan/volumes/volume.ts';
 import { claimsOf } from '../apps/live-objects.ts';
 import { openAppSession } from '../apps/open-apps.ts';
 import { carryOut, type Outcome, type Planned } from '../carry-out.ts';
@@ -51,7 +51,7 @@ export async function attachVolume(job: Job, wish: AttachWish): Promise<Outcome<
 async function planAttachment(session: Session, wish: AttachWish): Promise<Planned<Attachment>> {
   const { environment: namespace, app } = wish;
   const environment = await openAsOperator(session, namespace);
-  const volume = findVolume(await readVolumes(session, environment.platform), wish.volume);
+  const volume = findAttachable(await readVolumes(session, environment.platform), wish.volume, namespace);
   const name = chooseClaim(await claimNames(session, environment, app), volume, wish);
   const present = await session.kube.get<ClaimObject>({ ...kinds.PersistentVolumeClaim, namespace, name });
   const result = { volume: volume.object.metadata.name, claim: name };

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import type { Plan } from '../../../../src/plan/plan.ts';
-import { planAttach } from '../../../../src/plan/volumes/attach.ts';
+import { findAttachable, planAttach } from '../../../../src/plan/volumes/attach.ts';
 import { planDiscard } from '../../../../src/plan/volumes/discard.ts';
 import { findVolume } from '../../../../src/plan/volumes/volume.ts';
 
@@ -42,6 +42,14 @@ it('retains both volumes and reserves the new one before it deletes a claim', ()
     },
     { delete: { name: 'new--data' } },
   ]);
+});
+
+it('finds a volume under its former claim once it is reserved, so that a second run finishes', () => {
+  const { object } = volume('old');
+  const { metadata, spec } = writesOf(planAttach({ object }, target('2Gi')))[2].with;
+  const reserved = { object: { ...object, metadata: { ...object.metadata, ...metadata }, spec } };
+  expect(findAttachable([reserved], 'home/old--data', 'home')).toBe(reserved);
+  expect(() => findAttachable([reserved], 'home/old--data', 'other')).toThrow('no volume');
 });
 
 it('refuses a volume that the claim could never bind', () => {
