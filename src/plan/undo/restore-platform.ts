@@ -4,6 +4,7 @@ import { PcloudError } from '../../model/errors.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
 import { Draft } from '../draft.ts';
 import { environmentRecordPath, findEnvironment } from '../environments/records.ts';
+import { originalOf } from '../generated-files.ts';
 import { dnsTokens } from '../platform/certificates.ts';
 import { componentsOf } from '../platform/components.ts';
 import { dnsTokenPath } from '../platform/dns-token.ts';
@@ -41,7 +42,9 @@ export async function restorePlatform(platform: Platform, reversal: Reversal): P
         path === chartPathOf({ cluster: present }, part) ||
         `${path}/`.startsWith(`${infrastructureFolder(part.name)}/`),
     );
-  const notes = await restoreFiles(draft, reversal, stays);
+  // The copy of the record in force is rewritten with the files that follow from it, and only if it differs.
+  const paths = reversal.paths.filter((path) => path !== originalOf('cluster.yaml'));
+  const notes = await restoreFiles(draft, { ...reversal, paths }, stays);
 
   const versions = Object.fromEntries(added.map(({ name }) => [name, present.versions[name]!]));
   await writeCluster(platform, {

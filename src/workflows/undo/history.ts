@@ -1,6 +1,7 @@
 import { commitOf, type Kustomization } from '../../flux/objects.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { conditionOf } from '../../kube/objects.ts';
+import { unitsApplying } from '../../plan/undo/appliers.ts';
 import type { Job } from '../job.ts';
 import { openSession } from '../session.ts';
 import { openUndoTarget } from './undo-target.ts';
@@ -26,8 +27,20 @@ export async function listChanges(job: Job, environment?: string, limit?: number
     session.kube.list<Kustomization>(kinds.Kustomization, { namespace: root.namespace }),
   ]);
   const appliedBy = (unit?: Kustomization): string => commitOf(unit?.status?.lastAppliedRevision ?? '');
-  const live = appliedBy(units.find(({ metadata }) => metadata.name === root.name));
-  const liveIndex = commits.findIndex(({ id }) => id === live);
+  const positionOf = (unit: string): number => {
+    const applied = appliedBy(units.find(({ metadata }) => metadata.name === unit));
+    return commits.findIndex(({ id }) => id === applied);
+  };
+  let liveIndex = positionOf(root.name);
+  // An environment's unit has a source of its own, and so can be ahead of the platform's root.
+  while (environment === undefined && liveIndex > 0) {
+    const next = commits[liveIndex - 1]!;
+    const paths = await session.repo(repo).changedPaths(next.parents[0], next.id);
+    const positions = unitsApplying(paths).map(positionOf);
+    if (positions.some((position) => position < 0 || position >= liveIndex)) break;
+    liveIndex--;
+  }
+  const live = commits[liveIndex]?.id;
   // The root applies only the list of units, and each of those can refuse a commit by itself.
   const behind = units
     .filter((unit) => appliedBy(unit) !== live && conditionOf(unit, 'Ready')?.status === 'False')

@@ -59,7 +59,7 @@ export async function rollBack(job: Job, wish: RollbackWish): Promise<Outcome<Ro
       : await planEnvironmentRollback(session, wish.environment, reversal);
     if (session.heads.get(undo.repo) !== undo.head) throw overtaken(undo);
     const commits = plan.flat().some((action) => action.type === 'commit' && action.repo === undo.repo);
-    if (!commits && wish.to === undefined && !isResumed) throw nothingToUndo(last, notes);
+    if (!commits && wish.to === undefined && !isResumed) throw nothingToUndo(last, notes, wish);
     const question = [...notes, `${summary} in ${undo.repo}?`, confirmation?.question]
       .filter(Boolean)
       .join('\n');
@@ -80,11 +80,14 @@ function describe({ id, message }: CommitInfo): string {
   return `${id.slice(0, 7)} (${stripVTControlCharacters(message.split('\n')[0]!)})`;
 }
 
-function nothingToUndo(last: CommitInfo, notes: string[]): PcloudError {
+function nothingToUndo(last: CommitInfo, notes: string[], { environment }: RollbackWish): PcloudError {
+  const elsewhere = environment
+    ? 'for a change of domain, leave out --env'
+    : 'for a change to an app, give --env';
   return new PcloudError(
     'refused',
     [`the last change, ${describe(last)}, holds nothing that a rollback may undo`, ...notes].join('\n'),
-    'Keys, access, secret values, addresses and upgrade hooks stay as they are. To go further back, give --to a revision from `pcloud history`; for a change to an app, give --env.',
+    `Keys, access, secret values, addresses and upgrade hooks stay as they are. To go further back, give --to a revision from \`pcloud history\`; ${elsewhere}.`,
   );
 }
 
