@@ -28,3 +28,4 @@ log:
   level: INFO
 accessLog:
   enabled: false
+additionalArguments: []

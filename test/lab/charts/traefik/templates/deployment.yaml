@@ -47,6 +47,9 @@ spec:
             {{- with .Values.ports.websecure.transport.respondingTimeouts.readTimeout }}
             - --entryPoints.websecure.transport.respondingTimeouts.readTimeout={{ . }}
             {{- end }}
+            {{- range .Values.additionalArguments }}
+            - {{ quote . }}
+            {{- end }}
           ports:
             - { name: traefik, containerPort: 8080 }
             - { name: web, containerPort: 8000 }
