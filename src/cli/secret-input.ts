@@ -17,8 +17,14 @@ const maxSecretBytes = 256 * 1024;
 /** The line break that `echo` or an editor leaves at the end is not part of a secret of one line. */
 export async function readSecret({ ask }: Job, { question, file, hint }: SecretRequest): Promise<string> {
   if (file === undefined) {
-    if (ask) return ask(question, { secret: true });
-    throw new PcloudError('invalid-input', 'there is no terminal to ask for the secret on', hint);
+    if (!ask) throw new PcloudError('invalid-input', 'there is no terminal to ask for the secret on', hint);
+    const answer = await ask(question, { secret: true });
+    if (answer !== '') return answer;
+    throw new PcloudError(
+      'invalid-input',
+      'the secret is empty',
+      'Run the command again, and type or paste it.',
+    );
   }
   const bytes = await readNamedFile(file);
   const problem = bytes.length > maxSecretBytes ? 'is over 256 KiB' : !isUtf8(bytes) && 'is not UTF-8 text';

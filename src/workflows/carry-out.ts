@@ -14,7 +14,7 @@ import type { Session } from './session.ts';
 export interface Planned<Result> {
   plan: Plan;
   result: Result;
-  /** Asked once, with a preview of the plan, before anything changes. */
+  /** Asked once, with its own preview or else that of the plan, before anything changes. */
   confirmation?: Confirmation;
 }
 
@@ -49,7 +49,7 @@ export async function carryOut<Result>(
       return { result, changed: wouldChange, preview: wouldChange ? await preview(session, plan) : '' };
     }
     if (confirmation && !confirmed && plan.flat().some(isChange)) {
-      await job.confirm({ ...confirmation, preview: await preview(session, plan) });
+      await job.confirm({ ...confirmation, preview: confirmation.preview ?? (await preview(session, plan)) });
       confirmed = true;
     }
     const { kept, skipped } = job.wait ? { kept: plan, skipped: [] } : withoutLastWaits(plan);

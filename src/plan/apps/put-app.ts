@@ -1,3 +1,4 @@
+import { readUserFile } from '../../formats/user-file.ts';
 import { toYaml } from '../../formats/yaml.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { appUnit, environmentRoot, tenantAccount } from '../../model/flux-objects.ts';
@@ -47,6 +48,8 @@ export async function putApp(target: AppTarget, given: App, chartObjects?: Manif
   await writeSource(draft, name, { ...source, files: { ...source.files, ...rendering.sourceFiles } });
   const comment = `Your values. After an edit by hand, run \`pcloud app set ${name} --env ${context.name}\`.`;
   await writeRecord(draft, configPath(name), values.plain, comment);
+  // Values from several files can add up to more than the next command would read.
+  readUserFile(configPath(name), (await draft.read(configPath(name)))!, {});
 
   const secretValues = keptSecret(
     { name: partName(name, 'values'), namespace: context.name },

@@ -63,7 +63,10 @@ export function leafPaths(value: unknown, path: ValuePath = []): ValuePath[] {
 }
 
 export function valueAt(value: unknown, path: ValuePath): unknown {
-  return path.reduce((at, step) => childrenOf(at).find(([key]) => key === step)?.[1], value);
+  return path.reduce((at, step) => {
+    if (typeof step === 'number') return isList(at) ? at[step] : undefined;
+    return isPlainMap(at) ? own(at, step) : undefined;
+  }, value);
 }
 
 export function childrenOf(value: unknown): [string | number, unknown][] {

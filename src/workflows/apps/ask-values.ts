@@ -17,7 +17,9 @@ export function askingForMissing({ ask }: Job): Completer {
     for (const key of missingRequired(allValues(values), schema)) {
       const secret = isSecretPath(schema, parsePath(key) ?? []);
       const help = schemaAt(schema, key)?.description;
-      const value = answers.get(key) ?? (await ask(help ? `${help} ${key}:` : `${key}:`, { secret }));
+      const value =
+        answers.get(key) ??
+        (await ask(help ? `${key} (${help.replace(/\.$/, '')}):` : `${key}:`, { secret }));
       answers.set(key, value);
       if (secret) input.secrets.push({ key, value });
       else input.assignments.push(`${key}=${value}`);

@@ -43,7 +43,8 @@ function takeOut(session: Session, app: AppName, question?: string): Promise<Out
     const apps = await openKnown(session, app);
     const { plan } = await planApps(session, apps, { remove: [app.name] }, `Remove ${app.name}`);
     const keptData = await holdsData(apps.draft, app.name);
-    return { plan, result: { keptData }, confirmation: question ? { question } : undefined };
+    // The diff of a removal is every line of the app, and says less than the question.
+    return { plan, result: { keptData }, confirmation: question ? { question, preview: '' } : undefined };
   });
 }
 

@@ -136,3 +136,8 @@ test('an upgrade that drops a newer tag is refused', async () => {
   await upgrade('1.2.0');
   await expect(upgrade('99.0.0')).rejects.toThrow('runs 99.0.0');
 });
+
+test('values that add up to more than can be read back are refused', async () => {
+  const assignments = ['A', 'B'].map((name) => `variables.${name}=${'x'.repeat(200_000)}`);
+  await expect(put({}, 'podinfo', { assignments })).rejects.toThrow('larger than 256 KiB');
+});
