@@ -82,6 +82,21 @@ it('removes an installed app but not its data, and brings it back at its address
   expect(await repo.pull().then(() => repo.git('diff', installed))).toBe('');
 });
 
+it('finds the secrets again that a revert by hand took out of git', async () => {
+  await pcloud('app', 'install', 'vaultwarden');
+  const secrets = async () =>
+    JSON.parse(await pcloud('app', 'show', 'vaultwarden', '--reveal', '-o', 'json')).secrets;
+  const before = await secrets();
+  expect(before).not.toBeUndefined();
+  for (const comeBack of [() => rollback(), () => pcloud('app', 'install', 'vaultwarden')]) {
+    await repo.pull();
+    await repo.git('revert', '--no-edit', 'HEAD');
+    await repo.git('push', '--quiet');
+    await comeBack();
+    expect(await secrets()).toEqual(before);
+  }
+});
+
 it('undoes a version that never came up at once, but not a major version that ran', async () => {
   await pcloud('app', 'install', 'postgres', '--name', 'db');
   const { image } = await container('db');

@@ -5,6 +5,7 @@ import type { PutApp } from '../../plan/apps/put-app.ts';
 import { appNames, changesVersion, readableAppRecords } from '../../plan/apps/record.ts';
 import type { Action, Plan } from '../../plan/plan.ts';
 import { appsOf } from '../apps/open-apps.ts';
+import { recoverData } from '../apps/lost-data.ts';
 import { stageApps } from '../apps/plan-apps.ts';
 import { withReports, type AppReport } from '../apps/report.ts';
 import type { Planned } from '../carry-out.ts';
@@ -29,6 +30,7 @@ export async function planApply(session: Session, wish: Wish): Promise<Planned<A
   const { file, prune } = wish;
   const environment = await stageEnvironment(session, wish);
   const { context, draft, leftOut } = environment;
+  for (const name of file.apps.keys()) await recoverData(session, environment, name);
   const changes = await wantedApps(session, wish, draft);
   const others = (await appNames(draft)).filter((name) => !file.apps.has(name));
   const removed = prune ? others : [];

@@ -19,6 +19,7 @@ import type { Draft } from '../../plan/draft.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
 import type { Job } from '../job.ts';
 import { askingForMissing } from './ask-values.ts';
+import { recoverData } from './lost-data.ts';
 import { openApps, openAppSession } from './open-apps.ts';
 import { planApps } from './plan-apps.ts';
 import { withReports, type AppReport } from './report.ts';
@@ -42,6 +43,7 @@ export async function installApp(job: Job, wish: Installation): Promise<Outcome<
   const complete = askingForMissing(job);
   return carryOut(session, async () => {
     const [apps, source] = await Promise.all([openApps(session, wish.environment), loaded.sourceFor(name)]);
+    await recoverData(session, apps, name);
     const present = await findApp(apps.draft, name);
     if (present && !isSameSource(present.source, source))
       throw taken(present, wish.environment, 'from another source');

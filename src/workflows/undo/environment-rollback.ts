@@ -7,6 +7,7 @@ import { Draft } from '../../plan/draft.ts';
 import { awaitEnvironmentRoot } from '../../plan/environments/unit.ts';
 import { restoreApps, type LostFile } from '../../plan/undo/restore-apps.ts';
 import type { Reversal } from '../../plan/undo/restore-files.ts';
+import { beforeLoss } from '../apps/lost-data.ts';
 import { openApps } from '../apps/open-apps.ts';
 import { planApps } from '../apps/plan-apps.ts';
 import type { Planned } from '../carry-out.ts';
@@ -72,14 +73,11 @@ export async function planEnvironmentRollback(
   };
 }
 
-/** What pcloud itself took out of `data/` was meant to go. */
 async function lostData(session: Session, head: Draft, { paths }: Reversal): Promise<LostFile[]> {
-  const repo = session.repo(head.repo.name);
   const lost: LostFile[] = [];
   for (const path of paths.filter((each) => each.startsWith('data/'))) {
-    if (await head.exists(path)) continue;
-    const [removal] = await repo.log({ from: head.repo.files.head!, path, limit: 1 });
-    if (removal?.parents[0] && !removal.byPcloud) lost.push({ path, files: repo.at(removal.parents[0]) });
+    const files = !(await head.exists(path)) && (await beforeLoss(session, head, path));
+    if (files) lost.push({ path, files });
   }
   return lost;
 }
