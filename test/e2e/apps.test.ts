@@ -79,7 +79,10 @@ describe.concurrent('an app', () => {
     );
 
     expect(await env.app('install vaultwarden')).toContain('is ready');
-    await env.answer('vaultwarden', { env: { ADMIN_TOKEN: secrets.adminToken } });
+    await env.answer('vaultwarden', {
+      image: expect.stringMatching(/:9\.9\.9$/),
+      env: { ADMIN_TOKEN: secrets.adminToken },
+    });
     expect(await lab.claimFolder(env.name, 'vaultwarden--data')).toBe(folder);
 
     await env.app('remove vaultwarden --yes');

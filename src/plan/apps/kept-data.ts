@@ -16,6 +16,7 @@ const claimSchema = closedObject({
 
 const keptDataSchema = closedObject({
   owner: Type.String({ description: 'The kind of app that wrote the data.' }),
+  image: Type.Optional(Type.String({ description: 'What last ran on it.' })),
   claims: Type.Array(claimSchema),
   fixedValues: Type.Optional(Type.Unsafe<PlainMap>({ type: 'object' })),
 });

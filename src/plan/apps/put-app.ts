@@ -17,6 +17,7 @@ import {
   writeKeptData,
   type KeptData,
 } from './kept-data.ts';
+import { checkNotOlder } from './older-image.ts';
 import { dataFolder, secretValuesKey, writeKeptSecrets } from './kept-secrets.ts';
 import { readApp, type App } from './read-app.ts';
 import { appFolder, appNames, appRecordPath, configPath, writeAppRecord, type AppRecord } from './record.ts';
@@ -39,6 +40,7 @@ export async function putApp(target: AppTarget, given: App, chartObjects?: Manif
   const kept = (await holdsData(draft, name)) ? await readKeptData(draft, name) : undefined;
   const rendering = await renderAnyApp(target, app, kept, chartObjects);
   if (kept && !isInstalled) checkSameOwner(name, context.name, kept, rendering.data.owner);
+  if (kept?.claims.length && !isInstalled) checkNotOlder(kept.image, app);
   if (kept) checkFitsData(name, context.name, kept, rendering.data);
 
   const record = { source: source.origin, images: rendering.images, hosts: rendering.hosts };

@@ -59,6 +59,7 @@ export async function renderCatalogApp(
     ),
     data: {
       owner: app.source.origin.kind === 'image' ? `the image ${repository}` : `the app ${entry.name}`,
+      image,
       claims: volumesOf(entry, name, values).map(({ claim, size }) => ({ name: claim, size })),
       ...(Object.keys(fixedValues).length > 0 && { fixedValues }),
     },

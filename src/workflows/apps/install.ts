@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { mergeValues } from '../../formats/values.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { checkName } from '../../model/names.ts';
+import { readKeptData } from '../../plan/apps/kept-data.ts';
+import { laterTag } from '../../plan/apps/older-image.ts';
 import { readSecretValues } from '../../plan/apps/kept-secrets.ts';
 import { findApp, type App } from '../../plan/apps/read-app.ts';
 import { describeOrigin } from '../../plan/apps/record.ts';
@@ -48,7 +50,10 @@ export async function installApp(job: Job, wish: Installation): Promise<Outcome<
     if (present && !isSameSource(present.source, source))
       throw taken(present, wish.environment, 'from another source');
     const given = withInput(source, noValues, wish.input);
-    const values = await complete(source, await withKeptSecrets(apps.draft, { name, source, values: given }));
+    const values = await complete(
+      source,
+      await withKeptValues(apps.draft, { name, source, values: given }, present),
+    );
     if (present && !isDeepStrictEqual(allValues(values), allValues(present.values)))
       throw taken(present, wish.environment, 'with other values');
     const app = present ?? { name, source, values };
@@ -57,10 +62,14 @@ export async function installApp(job: Job, wish: Installation): Promise<Outcome<
   });
 }
 
-/** A secret value may be what opens the data, so it comes back with that, unless another is given. */
-export async function withKeptSecrets(draft: Draft, { name, source, values }: App): Promise<AppValues> {
+/** A secret value or a later version may be what opens the data, so they come back with it, unless others are given. */
+async function withKeptValues(draft: Draft, app: App, present?: App): Promise<AppValues> {
+  const { name, source, values } = app;
+  const data = await readKeptData(draft, name);
+  const canPin = data?.claims.length && (!present || present.values.plain.tag !== undefined);
+  const tag = canPin ? laterTag(data.image, app) : undefined;
   const kept = stillUsable(source, await readSecretValues(draft, name), allValues(values));
-  return splitValues(source, mergeValues(kept, allValues(values)), [
+  return splitValues(source, mergeValues(kept, { tag }, allValues(values)), [
     ...leafPaths(kept),
     ...leafPaths(values.secret),
   ]);

@@ -41,7 +41,7 @@ export async function upgradeApps(job: Job, wish: Upgrade): Promise<Outcome<AppR
     }
     const source = await (await loadSource(job, choice)).sourceFor(name, record.source);
     const values = await complete(source, withInput(source, app.values, wish.input));
-    checkNotOlder(app, { name, source, values });
+    checkNotOlder(record.images[0], { name, source, values });
     if (choice.kind === 'catalog' && values.plain.tag !== undefined)
       job.note(`${name} stays at the tag that you set. To follow the catalog, add --unset tag.`);
     return [{ name, source, values }];

@@ -131,10 +131,17 @@ test('an upgrade that drops a newer tag is refused', async () => {
       draftOver(await put({}, 'vaultwarden', { assignments: [`tag=${tag}`] })),
       'vaultwarden',
     );
-    checkNotOlder(app, { ...app, values: { plain: {}, secret: {} } });
+    checkNotOlder(app.record.images[0], { ...app, values: { plain: {}, secret: {} } });
   };
   await upgrade('1.2.0');
-  await expect(upgrade('99.0.0')).rejects.toThrow('runs 99.0.0');
+  await expect(upgrade('99.0.0')).rejects.toThrow('last ran 99.0.0');
+});
+
+test('an install over data that a newer image wrote is refused, until it names a tag', async () => {
+  const newer = { assignments: ['tag=99.0.0'] };
+  const kept = await removed(await put({}, 'vaultwarden', newer), 'vaultwarden');
+  await expect(put(kept, 'vaultwarden')).rejects.toThrow('last ran 99.0.0');
+  expect(valuesOf(await put(kept, 'vaultwarden', newer), 'vaultwarden').image).toMatch(/:99\.0\.0$/);
 });
 
 test('values that add up to more than can be read back are refused', async () => {
