@@ -4,7 +4,6 @@ import { PcloudError } from '../../model/errors.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
 import { Draft } from '../draft.ts';
 import { environmentRecordPath, findEnvironment } from '../environments/records.ts';
-import { originalOf } from '../generated-files.ts';
 import { dnsTokens } from '../platform/certificates.ts';
 import { componentsOf } from '../platform/components.ts';
 import { dnsTokenPath } from '../platform/dns-token.ts';
@@ -42,9 +41,7 @@ export async function restorePlatform(platform: Platform, reversal: Reversal): P
         path === chartPathOf({ cluster: present }, part) ||
         `${path}/`.startsWith(`${infrastructureFolder(part.name)}/`),
     );
-  // The copy of the record in force is rewritten with the files that follow from it, and only if it differs.
-  const paths = reversal.paths.filter((path) => path !== originalOf('cluster.yaml'));
-  const notes = await restoreFiles(draft, { ...reversal, paths }, stays);
+  const notes = await restoreFiles(draft, reversal, stays);
 
   const versions = Object.fromEntries(added.map(({ name }) => [name, present.versions[name]!]));
   await writeCluster(platform, {

@@ -2,7 +2,7 @@ import { awaitPlatformRoot } from '../../plan/environments/unit.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { components, type Component } from '../../plan/platform/components.ts';
 import { awaitInfrastructure, chartPathOf, writeComponent } from '../../plan/platform/infrastructure.ts';
-import { writeCluster, type Platform } from '../../plan/platform/state.ts';
+import { appliedCluster, markApplied, writeCluster, type Platform } from '../../plan/platform/state.ts';
 import { cacheCharts, gatherCharts } from '../bootstrap/charts.ts';
 import type { Job } from '../job.ts';
 
@@ -13,7 +13,13 @@ export async function ensureComponent(
   component: Component,
   chartsDir?: string,
 ): Promise<Plan> {
-  if (await ensureChart(job, platform, component, chartsDir)) await writeComponent(platform, component);
+  if (await ensureChart(job, platform, component, chartsDir)) {
+    await writeComponent(platform, component);
+    // Only this version comes into force: cluster.yaml may hold a hand edit that nothing has applied yet.
+    const applied = (await appliedCluster(platform.draft)) ?? platform.cluster;
+    const versions = { ...applied.versions, [component.name]: platform.cluster.versions[component.name]! };
+    await markApplied({ ...platform, cluster: { ...applied, versions } });
+  }
   const repo = platform.draft.repo.name;
   return [awaitPlatformRoot(repo), awaitInfrastructure(repo, component)];
 }
