@@ -15,7 +15,8 @@ import type { Session } from './session.ts';
 
 /** The step that performs one action of a plan. */
 export function stepFor(session: Session, action: Action, needs: Step[] = []): Step {
-  const title = action.type === 'commit' ? `Push to ${action.repo}` : action.title;
+  const title =
+    action.type === 'commit' ? `Push to ${action.repo}: ${action.message.split('\n')[0]}` : action.title;
   return { title, needs, run: (context) => perform(session, action, context) };
 }
 
