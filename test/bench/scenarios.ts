@@ -61,15 +61,21 @@ class Trial {
 
   async bootstrap(job?: string) {
     await this.time(job, this.side.bootstrap);
-    await this.expectNow('Ready', 'helmreleases', '--all', '-n', 'flux-system');
-    await this.expectNow('Available', 'deployments', '--all', '-A');
-    await this.expectNow('Ready', 'clusterissuer/pcloud');
+    await this.expectNow('condition=Ready', 'helmreleases', '--all', '-n', 'flux-system');
+    await this.expectNow('condition=Available', 'deployments', '--all', '-A');
+    await this.expectNow('condition=Ready', 'clusterissuer/pcloud');
   }
 
   async environments(job: string) {
     for (let index = 1; index <= repeats; index++) {
       await this.time(job, this.side.createEnvironment(`home${index}`, true));
-      await this.expectNow('Ready', 'kustomization/pcloud', '-n', `home${index}`);
+      // Ready is Unknown for a moment whenever Flux looks again.
+      await this.expectNow(
+        'jsonpath={.status.lastAppliedRevision}',
+        'kustomization/pcloud',
+        '-n',
+        `home${index}`,
+      );
     }
   }
 
@@ -78,8 +84,8 @@ class Trial {
     for (let index = 1; index <= repeats; index++) {
       const name = `hello${index}`;
       await this.time(job, this.side.installApp(name, 'home1', true));
-      await this.expectNow('Available', `deployment/${name}`, '-n', 'home1');
-      await this.expectNow('Ready', 'certificates', '--all', '-n', 'home1');
+      await this.expectNow('condition=Available', `deployment/${name}`, '-n', 'home1');
+      await this.expectNow('condition=Ready', 'certificates', '--all', '-n', 'home1');
       await this.lab.output(['tee', 'ca.crt'], { input });
       const retries = ['--retry', '5', '--retry-all-errors'];
       await this.lab.output([
@@ -115,6 +121,6 @@ class Trial {
   }
 
   private expectNow(condition: string, ...objects: string[]) {
-    return this.lab.output(['kubectl', 'wait', `--for=condition=${condition}`, '--timeout=0', ...objects]);
+    return this.lab.output(['kubectl', 'wait', `--for=${condition}`, '--timeout=0', ...objects]);
   }
 }

@@ -167,6 +167,7 @@ test('a push that lands just before the connection drops is made once', async ()
       drops++;
       link.destroy();
     });
+    socket.on('error', () => link.destroy());
     return link.on('close', () => socket.destroy());
   };
   const id = await commit(base, { b: '2' }, open({ connection: server.connect(undefined, { dial }) }));
