@@ -26,6 +26,8 @@ export interface UnitWait {
   repo: string;
   unit: FluxName;
   depth: 'applied' | 'healthy';
+  /** For an app: also until the ingress at this address serves it. */
+  ingress?: { address: string; release: string };
 }
 
 export interface GoneWait {

@@ -1,4 +1,5 @@
 import { awaitGone } from '../health/await-gone.ts';
+import { awaitServed } from '../health/await-served.ts';
 import { awaitSnapshots } from '../health/await-snapshots.ts';
 import { awaitStopped } from '../health/teardown.ts';
 import { awaitUnit } from '../health/await-unit.ts';
@@ -30,13 +31,14 @@ async function perform(session: Session, action: Action, context: StepContext): 
         await context.effect(`git server: ${effect.type}`, () => server.apply(effect));
       return;
     case 'wait':
-      return awaitUnit(observer, {
+      await awaitUnit(observer, {
         ...context,
         ...action,
         isCurrent: session.isCurrentIn(action.repo),
       }).catch(async (error: unknown) => {
         throw await withUnitBlame(session, action, error);
       });
+      return action.ingress && awaitServed(observer, action.unit, action.ingress, context.signal);
     case 'gone':
       await Promise.all(action.objects.map((object) => awaitGone(observer, object, context)));
       return;

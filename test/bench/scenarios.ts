@@ -87,15 +87,7 @@ class Trial {
       await this.expectNow('condition=Available', `deployment/${name}`, '-n', 'home1');
       await this.expectNow('condition=Ready', 'certificates', '--all', '-n', 'home1');
       await this.lab.output(['tee', 'ca.crt'], { input });
-      const retries = ['--retry', '5', '--retry-all-errors'];
-      await this.lab.output([
-        'curl',
-        '-fsS',
-        ...retries,
-        '--cacert',
-        'ca.crt',
-        `https://${name}.home1.${domain}`,
-      ]);
+      await this.lab.output(['curl', '-fsS', '--cacert', 'ca.crt', `https://${name}.home1.${domain}`]);
     }
   }
 

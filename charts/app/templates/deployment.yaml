@@ -58,14 +58,16 @@ spec:
               protocol: {{ .protocol }}
             {{- end }}
             {{- end }}
+          {{- if .Values.volumes }}
           {{- /* Half an hour to start: a kill in the middle of a database migration can ruin the data. */}}
           startupProbe:
             {{- include "app.check" . | nindent 12 }}
             periodSeconds: 1
             failureThreshold: 1800
+          {{- end }}
           readinessProbe:
             {{- include "app.check" . | nindent 12 }}
-            periodSeconds: 5
+            periodSeconds: {{ empty .Values.volumes | ternary 2 5 }}
           livenessProbe:
             {{- include "app.check" . | nindent 12 }}
             periodSeconds: 30
