@@ -37,6 +37,8 @@ export interface KustomizationSpec extends FluxName {
 export interface SourceSpec extends FluxName {
   repo: string;
   branch: string;
+  /** How often Flux looks by itself. Default: every minute. */
+  interval?: string;
   permanent?: boolean;
 }
 
@@ -49,7 +51,7 @@ export function renderKustomization(templates: Templates, spec: KustomizationSpe
 
 export function renderSource(templates: Templates, spec: SourceSpec): string {
   const url = `ssh://git@${gitServiceHost}/${spec.repo}`;
-  return render(templates, 'flux/source.yaml', { ...spec, url, deployKeySecretName });
+  return render(templates, 'flux/source.yaml', { interval: '1m', ...spec, url, deployKeySecretName });
 }
 
 export function manifestsOf(folder: string): string {

@@ -12,6 +12,6 @@ export function cloneCommand(parent: Command): void {
   withTarget(command).action(async (folder: string, flags: TargetOptions & { env?: string }) => {
     const { checkOut } = await import('../../workflows/checkout.ts');
     const url = await runJob(flags, (job) => checkOut(job, folder, flags.env));
-    printResult(`Cloned ${url} into ${folder}. Flux applies what you push within a minute.`);
+    printResult(`Cloned ${url} into ${folder}. Flux applies what you push within a few minutes.`);
   });
 }

@@ -101,7 +101,8 @@ async function writeEnvironmentUnit(
   if (record.deletion && !(await hasUnit(platform, name))) return;
   const [unit, root] = [environmentUnit(name), environmentRoot(name)];
   const fluxObjects = [
-    renderSource(templates, { ...unit, repo, branch }),
+    // After any commit, each of these clones the platform repo again. pcloud asks for the one that it changed.
+    renderSource(templates, { ...unit, repo, branch, interval: '5m' }),
     renderKustomization(templates, {
       ...unit,
       path: `./${manifestsOf(folder)}`,
