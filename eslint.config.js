@@ -4,11 +4,13 @@ import tseslint from 'typescript-eslint';
 // A folder may import only the folders after it.
 const layers = [
   'cli',
+  'web',
   'workflows',
   'steps',
   'health',
   'git',
   'soft-serve',
+  'hosts',
   'helm',
   'flux',
   'kube',
