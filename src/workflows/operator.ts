@@ -1,5 +1,6 @@
 import { hostname, userInfo } from 'node:os';
 import { PcloudError } from '../model/errors.ts';
+import { maxNameLength } from '../model/names.ts';
 import type { Author } from '../model/repo-files.ts';
 import { loadIdentity, type Identity } from '../ssh/identity.ts';
 import type { Keyring } from '../store/keyring.ts';
@@ -13,6 +14,15 @@ export function whoIsRunning(): Author {
     name: process.env.GIT_AUTHOR_NAME ?? username,
     email: process.env.GIT_AUTHOR_EMAIL ?? `${username}@${hostname()}`,
   };
+}
+
+/** The name of the operator who sets a cluster up: their login, made fit to name an account. */
+export function firstOperatorName(): string {
+  const words = userInfo()
+    .username.toLowerCase()
+    .slice(0, maxNameLength)
+    .match(/[a-z][a-z0-9]*/g);
+  return words?.join('-') ?? 'admin';
 }
 
 export function openSshKey(

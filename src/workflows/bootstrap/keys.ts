@@ -9,7 +9,7 @@ import { identityFromKey, type Identity } from '../../ssh/identity.ts';
 import { generateSshKey } from '../../ssh/keys.ts';
 import type { Keyring } from '../../store/keyring.ts';
 import type { Job } from '../job.ts';
-import { openSshKey, operatorKeyPath, whoIsRunning } from '../operator.ts';
+import { firstOperatorName, openSshKey, operatorKeyPath } from '../operator.ts';
 
 export interface BootstrapKeys {
   platform: PlatformKeys;
@@ -92,7 +92,7 @@ export function firstAccess(keys: BootstrapKeys, clusterName: string, repo: stri
     hostKey: platform.host.publicKey,
     recoveryRecipient,
     fluxRecipient: platform.flux.recipient,
-    operators: [{ name: whoIsRunning().name, sshKey: operator.publicKey, ageRecipient: operatorRecipient }],
+    operators: [{ name: firstOperatorName(), sshKey: operator.publicKey, ageRecipient: operatorRecipient }],
     users: [
       {
         name: gitUser(clusterName, 'flux'),
