@@ -60,6 +60,16 @@ export function environmentRepo(platformRepo: string, environment: string): stri
   return `${platformRepo}/${environment}`;
 }
 
+/** The platform repo of a member of a fleet. No environment's repo can have this name, or one below it. */
+export function memberRepo(hubRepo: string, member: string): string {
+  return `${hubRepo}--${member}`;
+}
+
+/** Holds the records of a fleet's members. No cluster can read it. */
+export function fleetRepo(hubRepo: string): string {
+  return `${hubRepo}.fleet`;
+}
+
 /** Qualified by cluster, because one git server may hold the repos of several. */
 export function gitUser(cluster: string, ...parts: string[]): string {
   return [cluster, ...parts].join('--');

@@ -56,8 +56,7 @@ const certificatesSchema = closedObject(
   { description: 'Where certificates come from.' },
 );
 
-/** What `cluster.yaml` keeps. */
-export const settingsSchema = closedObject({
+const chosenSettingsSchema = closedObject({
   addressPool: Type.Array(Type.String(), {
     description: 'Free IPv4 addresses on the network of the nodes: FIRST-LAST ranges or CIDR blocks.',
     minItems: 1,
@@ -98,6 +97,14 @@ export const settingsSchema = closedObject({
   ),
 });
 
+/** What `cluster.yaml` keeps. */
+export const settingsSchema = closedObject({
+  ...chosenSettingsSchema.properties,
+  // That of a member has `--` in it.
+  repo: Type.String({ description: 'Name of the platform repo.', pattern: '^[a-z][a-z0-9-]*$' }),
+  hub: Type.Optional(nameText('In a member of a fleet: the cluster whose git server holds its repos.')),
+});
+
 export type Settings = Omit<Static<typeof settingsSchema>, 'chartValues'> & {
   chartValues?: Record<string, Record<string, unknown>>;
 };
@@ -106,7 +113,7 @@ export type Settings = Omit<Static<typeof settingsSchema>, 'chartValues'> & {
 export const bootstrapInputSchema = closedObject(
   {
     name: Type.Optional(nameText('Name of the cluster. Default: pcloud.')),
-    ...Type.Partial(settingsSchema).properties,
+    ...Type.Partial(chosenSettingsSchema).properties,
     adminPubKey: Type.Optional(Type.String({ description: 'File with your SSH public key.' })),
     adminPrivKey: Type.Optional(Type.String({ description: 'File with your SSH private key.' })),
     chartsDir: Type.Optional(Type.String({ description: 'Folder of charts to use instead of downloads.' })),

@@ -1,7 +1,8 @@
 import { ageSecretName, deployKeySecretName } from '../model/flux-objects.ts';
 import type { SshKeyPair } from '../model/git-server.ts';
 import type { ObjectName, SecretManifest } from '../model/objects.ts';
-import { gitServiceHost } from './units.ts';
+import type { AccessRecord, ClusterRecord } from '../model/records.ts';
+import { gitHostOf } from './units.ts';
 
 export const ageKeyFile = 'age-key.sops.yaml';
 export const deployKeyFile = 'deploy-key.sops.yaml';
@@ -43,12 +44,19 @@ export function ageIdentities(stringData: Record<string, string>): string[] {
     .map(([, identity]) => identity);
 }
 
-export function deployKeySecret(namespace: string, key: SshKeyPair, hostKey: string): SecretManifest {
+export function deployKeySecret(
+  namespace: string,
+  key: SshKeyPair,
+  { cluster, access }: { cluster: ClusterRecord; access: AccessRecord },
+): SecretManifest {
   return {
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name: deployKeySecretName, namespace },
     type: 'Opaque',
-    stringData: { identity: key.privateKey, known_hosts: `${gitServiceHost} ${hostKey}\n` },
+    stringData: {
+      identity: key.privateKey,
+      known_hosts: `${gitHostOf(cluster.settings)} ${access.hostKey}\n`,
+    },
   };
 }

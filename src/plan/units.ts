@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { ageSecretName, deployKeySecretName, type FluxName } from '../model/flux-objects.ts';
 import type { SecretManifest } from '../model/objects.ts';
+import type { Settings } from '../model/settings.ts';
 import type { Draft } from './draft.ts';
 import {
   generatedFilesUnder,
@@ -35,6 +36,7 @@ export interface KustomizationSpec extends FluxName {
 }
 
 export interface SourceSpec extends FluxName {
+  host: string;
   repo: string;
   branch: string;
   /** How often Flux looks by itself. Default: every minute. */
@@ -42,15 +44,17 @@ export interface SourceSpec extends FluxName {
   permanent?: boolean;
 }
 
-/** Where Flux finds the git server: by its Service, so that it does not depend on the load balancer. */
-export const gitServiceHost = 'soft-serve.soft-serve.svc.cluster.local';
+/** Where Flux finds the git server: its own by the Service, so that it does not depend on the load balancer. */
+export function gitHostOf({ hub, softServeIp }: Settings): string {
+  return hub === undefined ? 'soft-serve.soft-serve.svc.cluster.local' : softServeIp;
+}
 
 export function renderKustomization(templates: Templates, spec: KustomizationSpec): string {
   return render(templates, 'flux/kustomization.yaml', { ...spec, ageSecretName });
 }
 
 export function renderSource(templates: Templates, spec: SourceSpec): string {
-  const url = `ssh://git@${gitServiceHost}/${spec.repo}`;
+  const url = `ssh://git@${spec.host}/${spec.repo}`;
   return render(templates, 'flux/source.yaml', { interval: '1m', ...spec, url, deployKeySecretName });
 }
 

@@ -1,7 +1,10 @@
 import type { Kube } from '../kube/kube.ts';
 import { kinds } from '../kube/kinds.ts';
 import { PcloudError } from '../model/errors.ts';
+import { memberRepo } from '../model/names.ts';
 import type { KubeObject } from '../model/objects.ts';
+import { Keyring } from '../store/keyring.ts';
+import type { MemberTarget } from './job.ts';
 
 /** Says that a cluster is pcloud's, and how to find its keys and its repo. Written before any other change. */
 export interface ClusterMarker {
@@ -12,6 +15,8 @@ export interface ClusterMarker {
   branch: string;
   /** Names of the components that pcloud installs there, comma-separated. */
   components: string;
+  /** In a member of a fleet: the ID of the first cluster, which has the git server. */
+  hub?: string;
 }
 
 const metadata = { name: 'pcloud', namespace: 'kube-system' };
@@ -27,6 +32,23 @@ export async function requireMarker(kube: Kube): Promise<ClusterMarker> {
     'not-found',
     `the cluster of the context "${kube.context}" is not a pcloud cluster`,
     'Run `pcloud bootstrap`, or choose another cluster with --context.',
+  );
+}
+
+/** An operator has one set of keys for a whole fleet. */
+export function keyringOf({ id, hub }: ClusterMarker): Keyring {
+  return new Keyring(hub ?? id);
+}
+
+/** Whoever runs a member can write its marker, and must not steer an operator to another cluster's repos. */
+export function checkIsMember(marker: ClusterMarker, { name, id, hub }: MemberTarget): void {
+  const { id: hubId, repo } = hub.marker;
+  if (marker.hub === hubId && marker.repo === memberRepo(repo, name) && marker.id === (id ?? marker.id))
+    return;
+  throw new PcloudError(
+    'refused',
+    `the cluster that was reached is not the member ${name}: its ConfigMap kube-system/pcloud names another cluster's ID, repo or git server`,
+    'A cluster has one name in one fleet. Check which cluster the context leads to.',
   );
 }
 

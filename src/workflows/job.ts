@@ -1,4 +1,5 @@
 import type { RunOptions } from '../steps/run-steps.ts';
+import type { Session } from './session.ts';
 
 export interface Confirmation {
   question: string;
@@ -8,10 +9,22 @@ export interface Confirmation {
   name?: string;
 }
 
+/** What the first cluster of a fleet knows of the member that a job acts on. */
+export interface MemberTarget {
+  name: string;
+  /** On the first cluster, whose git connection the member's sessions share. */
+  hub: Session;
+  /** Undefined until the member has been reached once. */
+  id?: string;
+  running: boolean;
+}
+
 /** What a front end gives a workflow: the target, the mode, and the ways to reach the user. */
 export interface Job extends RunOptions {
   kubeconfig?: string;
   context?: string;
+  /** Set by `--cluster`. `kubeconfig` and `context` then lead to that member. */
+  member?: MemberTarget;
   dryRun: boolean;
   wait: boolean;
   /** Throws if the user declines, or cannot be asked. */

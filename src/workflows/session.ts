@@ -8,11 +8,11 @@ import type { RepoFiles } from '../model/repo-files.ts';
 import { SoftServe } from '../soft-serve/soft-serve.ts';
 import { SshConnection } from '../ssh/connection.ts';
 import type { Identity } from '../ssh/identity.ts';
-import { cacheFolder } from '../store/folders.ts';
+import { cacheFolder, memberFolders } from '../store/folders.ts';
 import { Keyring } from '../store/keyring.ts';
 import { pinOnFirstUse, readCard } from './access/colleague.ts';
 import { openOwnKey } from './access/own-key.ts';
-import { requireMarker, type ClusterMarker } from './cluster-marker.ts';
+import { checkIsMember, keyringOf, requireMarker, type ClusterMarker } from './cluster-marker.ts';
 import type { Job } from './job.ts';
 import { checkKeysFit, openSshKey, operatorKeyPath } from './operator.ts';
 
@@ -34,22 +34,24 @@ export class Session {
     /** Set for a colleague, who holds this one environment and cannot read the platform repo. */
     readonly colleague?: { context: EnvironmentContext; keyPath: string },
   ) {
+    const hub = job.member?.hub;
+    if (job.member) checkIsMember(marker, job.member);
     const address = { host: marker.gitAddress, port: 22, hostKey: marker.hostKey };
     this.observer = new Observer(kube, job.signal);
-    this.connection = new SshConnection({ address, identity, signal: job.signal });
-    this.server = new SoftServe(this.connection);
-    this.keyring = new Keyring(marker.id);
+    this.connection = hub?.connection ?? new SshConnection({ address, identity, signal: job.signal });
+    this.server = hub?.server ?? new SoftServe(this.connection);
+    this.keyring = keyringOf(marker);
     job.defer(() => {
       this.observer.close();
-      this.connection.close();
+      if (!hub) this.connection.close();
     });
   }
 
   repo(name: string): Repo {
     const { connection, marker } = this;
+    const cache = marker.hub ? memberFolders(marker.hub, marker.repo).cache : cacheFolder('git', marker.id);
     const repo =
-      this.repos.get(name) ??
-      new Repo({ connection, name, branch: marker.branch, cacheFolder: cacheFolder('git', marker.id) });
+      this.repos.get(name) ?? new Repo({ connection, name, branch: marker.branch, cacheFolder: cache });
     this.repos.set(name, repo);
     return repo;
   }
@@ -67,7 +69,7 @@ export class Session {
   }
 
   repoUrl(name: string): string {
-    return `ssh://git@${this.marker.gitAddress}/${name}`;
+    return `ssh://git@${this.connection.address.host}/${name}`;
   }
 }
 
@@ -95,7 +97,8 @@ async function colleagueSession(job: Job, kube: Kube, card: AccessCard): Promise
 }
 
 export async function operatorSession(job: Job, kube: Kube, marker: ClusterMarker): Promise<Session> {
-  const keyring = new Keyring(marker.id);
+  if (job.member) return new Session(job, kube, marker, job.member.hub.connection.identity);
+  const keyring = keyringOf(marker);
   await checkKeysFit(keyring, marker);
   return new Session(job, kube, marker, await openSshKey(job, { privateKeyPath: operatorKeyPath(keyring) }));
 }

@@ -1,8 +1,7 @@
 import { connectKube } from '../kube/kube.ts';
 import { PcloudError } from '../model/errors.ts';
 import { caSecretPath } from '../plan/platform/first-commit.ts';
-import { Keyring } from '../store/keyring.ts';
-import { requireMarker } from './cluster-marker.ts';
+import { keyringOf, requireMarker } from './cluster-marker.ts';
 import type { Job } from './job.ts';
 import { openPlatform } from './open-repos.ts';
 import { openSession } from './session.ts';
@@ -20,6 +19,6 @@ export async function caCertificate(job: Job): Promise<string> {
 
 /** Needs no git server, since that may be what was lost. */
 export async function recoveryKey(job: Job): Promise<string> {
-  const { id } = await requireMarker(await connectKube(job));
-  return new Keyring(id).read('recovery');
+  const marker = await requireMarker(await connectKube(job));
+  return keyringOf(marker).read('recovery');
 }

@@ -80,6 +80,6 @@ async function replaceKeys(
   await writeAccess(platform, withUser(platform.access, deployUser));
   return {
     [ageKeyFile]: ageSecret(environment, [keys.ageIdentity, ...retired]),
-    [deployKeyFile]: deployKeySecret(environment, keys.deploy, platform.access.hostKey),
+    [deployKeyFile]: deployKeySecret(environment, keys.deploy, platform),
   };
 }

@@ -93,7 +93,7 @@ export async function addEnvironment(
   if (!user || !(await draft.exists(environmentSecretPath(name, deployKeyFile)))) {
     const grants = [{ repo: ownRepo.repo.name, access: 'read-only' as const }];
     user = { name: deployUserName(platform, name), sshKey: keys.deploy.publicKey, grants };
-    secrets[deployKeyFile] = deployKeySecret(name, keys.deploy, access.hostKey);
+    secrets[deployKeyFile] = deployKeySecret(name, keys.deploy, platform);
     await writeAccess(platform, withUser(access, user));
   }
   await writeEnvironment(platform, record, secrets);

@@ -11,7 +11,7 @@ import type { Platform } from '../platform/state.ts';
 import { writeRecord } from '../record-files.ts';
 import { shareData } from '../shares/objects.ts';
 import { renderFolder } from '../templates.ts';
-import { manifestsOf, renderKustomization, renderSource, writeUnit } from '../units.ts';
+import { gitHostOf, manifestsOf, renderKustomization, renderSource, writeUnit } from '../units.ts';
 import { domainOf, environmentFolder, environmentRecordPath, readableEnvironments } from './records.ts';
 
 /** A folder of every environment's repo that builds to nothing. */
@@ -100,9 +100,10 @@ async function writeEnvironmentUnit(
   // A deletion that has removed the unit is not undone by a change to something else.
   if (record.deletion && !(await hasUnit(platform, name))) return;
   const [unit, root] = [environmentUnit(name), environmentRoot(name)];
+  const host = gitHostOf(cluster.settings);
   const fluxObjects = [
     // After any commit, each of these clones the platform repo again. pcloud asks for the one that it changed.
-    renderSource(templates, { ...unit, repo, branch, interval: '5m' }),
+    renderSource(templates, { ...unit, host, repo, branch, interval: '5m' }),
     renderKustomization(templates, {
       ...unit,
       path: `./${manifestsOf(folder)}`,
@@ -111,7 +112,7 @@ async function writeEnvironmentUnit(
     }),
   ];
   const link = [
-    renderSource(templates, { ...root, repo: environmentRepo(repo, name), branch }),
+    renderSource(templates, { ...root, host, repo: environmentRepo(repo, name), branch }),
     renderKustomization(templates, {
       ...root,
       path: record.suspended || record.deletion ? `./${suspendedFolder}` : './',

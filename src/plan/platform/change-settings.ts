@@ -19,6 +19,7 @@ const fixedSettings: Partial<Record<keyof Settings, string>> = {
   repo: 'Flux and every checkout follow that repo',
   branch: 'Flux and every checkout follow that branch',
   softServeIp: 'every checkout and pinned host key names that address',
+  hub: "the cluster's repos would not move",
   storageDir: 'Longhorn would not move the data that is already there',
   existing: 'volumes, addresses and certificates depend on the parts in use',
 };

@@ -86,7 +86,7 @@ export const softServe: Component = {
   namespace: 'soft-serve',
   podSecurity: () => 'restricted',
   beforeFlux: true,
-  wanted: () => true,
+  wanted: ({ hub }) => hub === undefined,
   defaults: () => ({}),
   firm: (settings, access) => ({
     address: settings.softServeIp,

@@ -17,7 +17,7 @@ import {
   keptSecret,
   neverPruned,
 } from '../secret-manifests.ts';
-import { renderKustomization, renderSource } from '../units.ts';
+import { gitHostOf, renderKustomization, renderSource } from '../units.ts';
 import { certManager, hostKeySecretName, softServe } from './components.ts';
 import { dnsTokenSecrets } from './dns-token.ts';
 import { writeInfrastructure, writeInfrastructureUnit } from './infrastructure.ts';
@@ -48,7 +48,7 @@ export async function planPlatformRepo(
   await generateFile(draft, 'pcloud-flux/sync.yaml', renderSync(platform));
   await listIn(draft, 'pcloud-flux', ['sync.yaml']);
   const components = { 'components.yaml': toYamlDocuments(flux) };
-  await writeInfrastructureUnit(platform, 'pcloud-flux', 'flux', components, fluxSecrets(keys));
+  await writeInfrastructureUnit(platform, 'pcloud-flux', 'flux', components, fluxSecrets(keys, platform));
   await writeInfrastructure(platform, {
     adopting: true,
     secrets: {
@@ -75,9 +75,10 @@ export async function planPlatformRepo(
 /** Flux's link to the repo. The root Kustomization is last: once it exists, the cluster is Flux's. */
 export function renderSync({ templates, cluster }: Platform): string {
   const { repo, branch } = cluster.settings;
+  const host = gitHostOf(cluster.settings);
   return [
-    renderSource(templates, { ...platformRoot, repo, branch, permanent: true }),
-    renderSource(templates, { ...infrastructureSource, repo, branch, permanent: true }),
+    renderSource(templates, { ...platformRoot, host, repo, branch, permanent: true }),
+    renderSource(templates, { ...infrastructureSource, host, repo, branch, permanent: true }),
     renderKustomization(templates, {
       ...platformRoot,
       path: './',
@@ -89,8 +90,11 @@ export function renderSync({ templates, cluster }: Platform): string {
   ].join('---\n');
 }
 
-export function fluxSecrets({ flux, deploy, host }: PlatformKeys): Record<string, SecretManifest> {
-  const deployKey = deployKeySecret(fluxNamespace, deploy, host.publicKey);
+export function fluxSecrets(
+  { flux, deploy }: PlatformKeys,
+  platform: Platform,
+): Record<string, SecretManifest> {
+  const deployKey = deployKeySecret(fluxNamespace, deploy, platform);
   return {
     [ageKeyFile]: ageSecret(fluxNamespace, [flux.identity]),
     [deployKeyFile]: { ...deployKey, metadata: { ...deployKey.metadata, annotations: neverPruned } },

@@ -13,7 +13,6 @@ import {
   componentsOf,
   gandiWebhook,
   metallb,
-  softServe,
   valuesOf,
   type Component,
 } from './components.ts';
@@ -144,6 +143,7 @@ function renderRelease(platform: Platform, component: Component, adopting = fals
 }
 
 export async function isAdopting({ draft }: Platform): Promise<boolean> {
-  const release = await draft.readText(originalOf(releasePathOf(softServe)));
-  return release?.includes('disableHooks: true') ?? false;
+  const adopted = components.filter((component) => component.beforeFlux);
+  const releases = await Promise.all(adopted.map((part) => draft.readText(originalOf(releasePathOf(part)))));
+  return releases.some((release) => release?.includes('disableHooks: true'));
 }

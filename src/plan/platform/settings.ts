@@ -6,7 +6,7 @@ import { PcloudError } from '../../model/errors.ts';
 import type { AccessRecord, ClusterRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
 import { checkCertificates } from './certificate-checks.ts';
-import { componentsOf, longhorn } from './components.ts';
+import { componentsOf, longhorn, softServe } from './components.ts';
 
 /** What the settings must fit, as read from the cluster. */
 export interface ClusterFacts {
@@ -52,7 +52,16 @@ export function completeSettings(given: Partial<Settings>, facts: ClusterFacts):
 export function checkSettings(settings: Settings, facts: ClusterFacts): void {
   const { softServeIp, ingressIp, volumeDefaultReplicaCount: replicas, existing } = settings;
   const pool = new AddressPool(settings.addressPool);
-  const pinned = { 'git server': softServeIp, ...(existing?.ingressClass ? {} : { ingress: ingressIp }) };
+  const pinned = {
+    ...(softServe.wanted(settings) && { 'git server': softServeIp }),
+    ...(existing?.ingressClass ? {} : { ingress: ingressIp }),
+  };
+  if (!softServe.wanted(settings) && pool.has(softServeIp)) {
+    throw invalid(
+      `the address pool holds ${softServeIp}, the address of the fleet's git server`,
+      'Give each member of a fleet addresses of its own.',
+    );
+  }
   for (const [what, address] of Object.entries(pinned)) {
     if (!pool.has(address)) {
       throw invalid(

@@ -5,13 +5,14 @@ import { holdLease } from '../../kube/lease.ts';
 import { platformRoot } from '../../model/flux-objects.ts';
 import { noFiles } from '../../git/commit-files.ts';
 import { AddressPool } from '../../model/addresses.ts';
+import { PcloudError } from '../../model/errors.ts';
 import type { ClusterRecord } from '../../model/records.ts';
 import { settingsSchema, type BootstrapInput, type Settings } from '../../model/settings.ts';
 import { cannotChange } from '../../plan/platform/change-settings.ts';
 import { planPlatformRepo } from '../../plan/platform/first-commit.ts';
 import { runSteps } from '../../steps/run-steps.ts';
 import type { Outcome } from '../carry-out.ts';
-import { readMarker, type ClusterMarker } from '../cluster-marker.ts';
+import { checkIsMember, readMarker, type ClusterMarker } from '../cluster-marker.ts';
 import type { Job } from '../job.ts';
 import { whoIsRunning } from '../operator.ts';
 import { cacheOptionalCharts } from '../platform/optional-components.ts';
@@ -38,7 +39,16 @@ export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outc
     readMarker(kube),
     kube.get({ ...kinds.Kustomization, ...platformRoot }),
   ]);
-  return marker && root ? revisit(job, kube, input, marker) : install(job, kube, input, marker);
+  if (marker && job.member) checkIsMember(marker, job.member);
+  if (marker && root) return revisit(job, kube, input, marker);
+  if ((marker?.hub ?? job.member) && input.hub === undefined) {
+    throw new PcloudError(
+      'refused',
+      'this cluster is a member of a fleet, and its set-up is unfinished',
+      'Run `pcloud cluster add` again, against the first cluster.',
+    );
+  }
+  return install(job, kube, input, marker);
 }
 
 async function install(

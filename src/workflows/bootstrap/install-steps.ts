@@ -85,7 +85,7 @@ export function installSteps(installation: Installation): Step[] {
   };
   const repo: Step = {
     title: `Write the repo ${settings.repo}`,
-    needs: [gitServer],
+    needs: [keys, gitServer],
     run: (context) =>
       carryOutInStep(session, context, async () => {
         const view = await platformView(session, await fetchIfPresent(session, settings.repo));
@@ -97,11 +97,11 @@ export function installSteps(installation: Installation): Step[] {
   };
   const handOver: Step = {
     title: 'Hand the cluster to Flux',
-    needs: [repo, flux],
+    needs: [repo, flux, loadBalancer, storage],
     run: (context) =>
       applyAll(
         installation,
-        [...Object.values(fluxSecrets(parts.keys)), ...manifestsIn(renderSync(platform))],
+        [...Object.values(fluxSecrets(parts.keys, platform)), ...manifestsIn(renderSync(platform))],
         context,
       ),
   };
@@ -111,7 +111,7 @@ export function installSteps(installation: Installation): Step[] {
     ...(metallb.wanted(settings) ? [loadBalancer] : []),
     ...(longhorn.wanted(settings) ? [storage] : []),
     flux,
-    gitServer,
+    ...(softServe.wanted(settings) ? [gitServer] : []),
     repo,
     handOver,
   ];

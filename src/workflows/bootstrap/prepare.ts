@@ -23,6 +23,7 @@ import { dnsTokenSource } from '../platform/dns-token.ts';
 import { Session } from '../session.ts';
 import { gatherCharts, type PackagedChart } from './charts.ts';
 import { firstAccess, givenAdminKey, newKeys, storedKeys } from './keys.ts';
+import { joinFleet } from './join-fleet.ts';
 import { fitToCluster, partsOf, refuseTakeover } from './survey.ts';
 
 /** All that an install needs, gathered and checked before the first change. */
@@ -51,7 +52,8 @@ export async function prepareInstallation(
   // The same on every run, so that keys saved just before a crash are found again.
   const id = earlier?.id ?? system!.metadata.uid!;
   const keyring = new Keyring(id);
-  if (earlier) await checkKeysFit(keyring, earlier);
+  const joining = job.member && (await joinFleet(job.member));
+  if (earlier && !joining) await checkKeysFit(keyring, earlier);
 
   const settings = completeSettings(await fitToCluster(kube, given, facts.services), facts);
   await refuseTakeover(kube, settings, facts.nodes, earlier?.components.split(',') ?? []);
@@ -64,9 +66,10 @@ export async function prepareInstallation(
   const [exported, charts, keys] = await Promise.all([
     exportFlux(),
     gatherCharts(job, chartNames, input.chartsDir),
-    keyring.has('hostKey') ? storedKeys(job, keyring, adminKey) : newKeys(keyring, name, input, adminKey),
+    joining?.keys ??
+      (keyring.has('hostKey') ? storedKeys(job, keyring, adminKey) : newKeys(keyring, name, input, adminKey)),
   ]);
-  const access = firstAccess(keys, name, settings.repo);
+  const access = { ...firstAccess(keys, name, settings.repo), ...joining?.access };
 
   const versions = {
     flux: flux.version,
@@ -80,6 +83,7 @@ export async function prepareInstallation(
     repo,
     branch,
     components: partsOf(settings).join(','),
+    hub: job.member?.hub.marker.id,
   };
   const cluster = { format: formatVersion, name, id, settings, versions };
   checkChartValues(cluster, access);
