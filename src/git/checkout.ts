@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import { execa } from 'execa';
 import { PcloudError } from '../model/errors.ts';
+import type { SshHost } from '../model/route.ts';
+import { sshArguments } from '../ssh/host-config.ts';
 import { quoteWords } from '../ssh/quote.ts';
 
 export interface Checkout {
@@ -10,6 +12,7 @@ export interface Checkout {
   /** A private key, or a public key whose private half is in the agent. */
   identityFile: string;
   knownHostsFile: string;
+  bastion?: SshHost;
   signal?: AbortSignal;
 }
 
@@ -42,7 +45,7 @@ export async function cloneCheckout(checkout: Checkout): Promise<void> {
   throw new PcloudError('program-failed', message, 'Fix what git reports, then run the command again.');
 }
 
-function sshCommand({ identityFile, knownHostsFile }: Checkout): string {
+function sshCommand({ identityFile, knownHostsFile, bastion }: Checkout): string {
   const options = [
     `IdentityFile=${optionPath(identityFile)}`,
     'IdentitiesOnly=yes',
@@ -51,6 +54,9 @@ function sshCommand({ identityFile, knownHostsFile }: Checkout): string {
     'GlobalKnownHostsFile=/dev/null',
     'StrictHostKeyChecking=yes',
     'UpdateHostKeys=no',
+    ...(bastion
+      ? [`ProxyCommand=ssh -W '[%h]:%p' ${quoteWords(sshArguments(bastion)).replaceAll('%', '%%')}`]
+      : []),
   ];
   // No config file: a key named there would be offered too, and soft-serve lets any key in as anonymous.
   return `ssh ${quoteWords(['-F', '/dev/null', ...options.flatMap((option) => ['-o', option])])}`;

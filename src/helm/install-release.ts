@@ -19,6 +19,7 @@ export interface ReleaseInstall extends ReleaseName {
  */
 export async function installRelease(kube: Kube, install: ReleaseInstall): Promise<void> {
   const { name, namespace, chartFile, values, timeout, signal } = install;
+  const { proxyUrl } = kube.passage;
   const [helm] = await Promise.all([findHelm(), recoverRelease(kube.withSignal(signal), install)]);
   await runHelm({
     action: `install the Helm release ${namespace}/${name}`,
@@ -43,7 +44,10 @@ export async function installRelease(kube: Kube, install: ReleaseInstall): Promi
       resolve(chartFile),
     ],
     input: toYaml(values),
-    env: { KUBECONFIG: kube.kubeconfigFiles.join(delimiter) },
+    env: {
+      KUBECONFIG: kube.kubeconfigFiles.join(delimiter),
+      ...(proxyUrl && { HTTPS_PROXY: proxyUrl, NO_PROXY: '', no_proxy: '' }),
+    },
     signal,
   });
 }

@@ -30,7 +30,7 @@ export async function loadCredentials(access: ClusterAccess): Promise<Credential
         ...(user.impersonateGroups && { 'Impersonate-Group': user.impersonateGroups }),
       },
       auth: user.username && `${user.username}:${user.password}`,
-      ca: await pem(cluster.caData, cluster.caFile),
+      ca: await clusterCa(cluster),
       cert: await pem(user.certData, user.certFile),
       key: await pem(user.keyData, user.keyFile),
     };
@@ -47,6 +47,10 @@ export async function loadCredentials(access: ClusterAccess): Promise<Credential
         'Check that `kubectl version` works with this context, and log in if it asks you to.',
     );
   }
+}
+
+export function clusterCa({ caData, caFile }: ClusterAccess['cluster']): Promise<Buffer | undefined> {
+  return pem(caData, caFile);
 }
 
 async function pem(base64?: string, file?: string): Promise<Buffer | undefined> {

@@ -1,9 +1,11 @@
 import type { Readable } from 'node:stream';
 import { hasCode, PcloudError } from '../model/errors.ts';
 import type { KubeObject, Manifest, ObjectKind, ObjectName, ObjectRef } from '../model/objects.ts';
+import type { Route } from '../model/route.ts';
+import { dialDirectly, type Dial } from '../ssh/dial.ts';
 import { createAgents } from './agent.ts';
 import { describeRef, isKind, kindKey, kinds, knownResource, type Resource } from './kinds.ts';
-import { type KubeconfigChoice, loadClusterAccess } from './kubeconfig.ts';
+import { type ClusterAccess, type KubeconfigChoice, loadClusterAccess } from './kubeconfig.ts';
 import { refOf } from './objects.ts';
 import { type ApiRequest, Transport } from './transport.ts';
 
@@ -29,10 +31,30 @@ interface Page<T> {
 const FIELD_MANAGER = 'pcloud';
 const PAGE_SIZE = 500;
 
-/** Reads the kubeconfig and sends nothing yet. Once `signal` aborts, every call throws its reason. */
-export async function connectKube(options: KubeconfigChoice & { signal: AbortSignal }): Promise<Kube> {
-  const access = await loadClusterAccess(options);
-  return new Kube(new Transport(access, await createAgents(access.cluster)), options.signal, new Map());
+export interface ConnectOptions extends KubeconfigChoice {
+  /** Once it aborts, every call throws its reason. */
+  signal: AbortSignal;
+  /** Called for a cluster that has a route. */
+  follow?: (access: ClusterAccess) => Promise<Passage>;
+}
+
+/** The way into a cluster's network. */
+export interface Passage {
+  dial: Dial;
+  /** A proxy that leads to the API server. */
+  proxyUrl?: string;
+}
+
+/** Reads the kubeconfig, and sends nothing to the API server yet. */
+export async function connectKube({ signal, follow, ...choice }: ConnectOptions): Promise<Kube> {
+  const access = await loadClusterAccess(choice);
+  const hasRoute = Object.keys(access.route).length > 0;
+  const passage: Passage = hasRoute && follow ? await follow(access) : { dial: dialDirectly };
+  const agents = await createAgents({
+    ...access.cluster,
+    proxyUrl: access.cluster.proxyUrl || passage.proxyUrl,
+  });
+  return new Kube(new Transport(access, agents), signal, new Map(), passage);
 }
 
 export class Kube {
@@ -42,12 +64,18 @@ export class Kube {
   readonly server: string;
   /** With `context`, these lead another program to the same cluster. */
   readonly kubeconfigFiles: string[];
+  readonly route: Route;
+  /** Reaches any address of the cluster's network, through its bastion if it has one. */
+  readonly dial: Dial;
 
   constructor(
     private readonly transport: Transport,
     readonly signal: AbortSignal,
     private readonly discovered: Map<string, Resource>,
+    readonly passage: Passage,
   ) {
+    this.route = transport.access.route;
+    this.dial = passage.dial;
     this.context = transport.access.context;
     this.namespace = transport.access.namespace;
     this.server = transport.access.cluster.server;
@@ -56,7 +84,7 @@ export class Kube {
 
   /** The same connections under another signal: a narrower one, or a fresh one to clean up after Ctrl-C. */
   withSignal(signal: AbortSignal): Kube {
-    return new Kube(this.transport, signal, this.discovered);
+    return new Kube(this.transport, signal, this.discovered, this.passage);
   }
 
   version(): Promise<{ major: string; minor: string; gitVersion: string }> {

@@ -6,6 +6,7 @@ import { newClusters, newUsers } from '@kubernetes/client-node/dist/config_types
 import type { Cluster, User } from '@kubernetes/client-node/dist/config_types.js';
 import { parse, YAMLParseError } from 'yaml';
 import { messageOf, PcloudError } from '../model/errors.ts';
+import type { Route } from '../model/route.ts';
 
 export interface KubeconfigChoice {
   kubeconfig?: string;
@@ -18,16 +19,20 @@ export interface ClusterAccess {
   context: string;
   namespace?: string;
   cluster: Cluster;
+  route: Route;
   user: User & { tokenFile?: string; impersonateGroups?: string[] };
 }
 
 interface Entry {
   name: string;
   context?: { cluster?: string; user?: string; namespace?: string };
+  cluster?: { extensions?: { name: string; extension?: unknown }[] };
   user?: { tokenFile?: string; 'as-groups'?: string[] };
 }
 type Section = 'contexts' | 'clusters' | 'users';
 type KubeconfigFile = Partial<Record<Section, Entry[]>> & { 'current-context'?: string; folder: string };
+
+export const routeExtension = 'pcloud';
 
 const HINT = 'Choose a cluster with --kubeconfig and --context, as you would for kubectl.';
 
@@ -61,16 +66,17 @@ export async function loadClusterAccess(choice: KubeconfigChoice): Promise<Clust
     context,
     namespace: names?.namespace,
     cluster: { ...cluster, caFile: cluster.caFile && resolve(clusterEntry.folder, cluster.caFile) },
+    route: clusterEntry.cluster?.extensions?.find(({ name }) => name === routeExtension)?.extension ?? {},
     user: names?.user ? userOf(find('users', names.user)) : { name: 'anonymous' },
   };
 }
 
-function candidateFiles({ kubeconfig }: KubeconfigChoice): string[] {
+export function candidateFiles({ kubeconfig }: KubeconfigChoice): string[] {
   const listed = kubeconfig ? [kubeconfig] : (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
   return listed.length > 0 ? listed.map((file) => resolve(file)) : [join(homedir(), '.kube', 'config')];
 }
 
-async function readKubeconfig(file: string): Promise<KubeconfigFile | undefined> {
+export async function readKubeconfig(file: string): Promise<KubeconfigFile | undefined> {
   try {
     const text = await readFile(file, 'utf8');
     const config = parse(text, { uniqueKeys: false, logLevel: 'error' }) as Partial<KubeconfigFile> | null;

@@ -1,15 +1,13 @@
-import { once } from 'node:events';
-import { connect } from 'node:net';
-import type { Duplex } from 'node:stream';
-import ssh2, { type Client, type ClientErrorExtensions } from 'ssh2';
+import type { Client } from 'ssh2';
 import { messageOf, PcloudError } from '../model/errors.ts';
 import type { GitAddress } from '../model/git-server.ts';
+import { dialDirectly, type Dial } from './dial.ts';
 import type { Identity } from './identity.ts';
-import { fingerprint, parsePublicKey, publicKeyFromWire } from './keys.ts';
+import { fingerprint, parsePublicKey } from './keys.ts';
+import { isRefusedLogin, logIn } from './log-in.ts';
 import { quoteWords } from './quote.ts';
 import { RemoteCommand } from './remote-command.ts';
-
-export type Dial = (address: GitAddress, signal: AbortSignal) => Promise<Duplex>;
+import { reopening } from './reopening.ts';
 
 export interface ConnectionOptions {
   address: GitAddress;
@@ -28,7 +26,11 @@ export class SshConnection {
   readonly signal: AbortSignal;
   readonly #options: ConnectionOptions;
   readonly #closing = new AbortController();
-  #client: Promise<Client> | undefined;
+  readonly #connected = reopening((onClose) =>
+    this.#open(onClose).catch((error: unknown) => {
+      throw error instanceof PcloudError ? error : this.#failure(messageOf(error));
+    }),
+  );
   #everConnected = false;
 
   constructor(options: ConnectionOptions) {
@@ -67,57 +69,26 @@ export class SshConnection {
     );
   }
 
-  #connected(): Promise<Client> {
-    const forget = (): void => {
-      if (this.#client === client) this.#client = undefined;
-    };
-    const client: Promise<Client> = (this.#client ??= this.#open(forget).catch((error: unknown) => {
-      forget();
-      throw error instanceof PcloudError ? error : this.#failure(messageOf(error));
-    }));
-    return client;
-  }
-
   async #open(onClose: () => void): Promise<Client> {
-    this.signal.throwIfAborted();
-    const pinned = parsePublicKey(this.address.hostKey, 'the pinned host key');
-    const socket = await (this.#options.dial ?? dialDirectly)(this.address, this.signal);
-    const hangUp = (): void => void socket.destroy();
-    if (this.signal.aborted) {
-      hangUp();
-      this.signal.throwIfAborted();
-    }
-    this.signal.addEventListener('abort', hangUp);
-
-    const client = new ssh2.Client();
-    return new Promise((resolve, reject) => {
-      client.on('ready', () => {
-        this.#everConnected = true;
-        resolve(client);
-      });
-      client.on('error', (error) => {
-        reject(this.#loginFailure(error) ?? error);
-        hangUp();
-      });
-      client.on('close', () => {
-        this.signal.removeEventListener('abort', hangUp);
-        onClose();
-        reject(new Error('the connection dropped'));
-      });
-      client.connect({
-        sock: socket,
-        username: 'git',
-        // soft-serve lets any key in as anonymous, so a second key on offer could shadow the right one.
-        authHandler: [{ ...this.identity.login(), username: 'git' }],
-        hostVerifier: (wire: Buffer) => {
-          const offered = publicKeyFromWire(wire);
-          if (offered !== pinned) reject(this.#hostKeyChanged(pinned, offered));
-          return offered === pinned;
-        },
-        readyTimeout: 30_000,
-        keepaliveInterval: 5_000,
-      });
+    const { address, signal } = this;
+    signal.throwIfAborted();
+    const pinned = parsePublicKey(address.hostKey, 'the pinned host key');
+    const socket = await (this.#options.dial ?? dialDirectly)(address.host, address.port, signal);
+    const client = await logIn(socket, {
+      username: 'git',
+      // soft-serve lets any key in as anonymous, so a second key on offer could shadow the right one.
+      authHandler: [{ ...this.identity.login(), username: 'git' }],
+      checkHostKey: (offered) => {
+        if (offered !== pinned) throw this.#hostKeyChanged(pinned, offered);
+      },
+      readyTimeout: 30_000,
+      signal,
+      onClose,
+    }).catch((error: unknown) => {
+      throw isRefusedLogin(error) ? this.#loginFailure(error) : error;
     });
+    this.#everConnected = true;
+    return client;
   }
 
   get #server(): string {
@@ -133,11 +104,10 @@ export class SshConnection {
     );
   }
 
-  #loginFailure(error: Error & ClientErrorExtensions): PcloudError | undefined {
-    if (error.level !== 'client-authentication' && error.level !== 'agent') return undefined;
+  #loginFailure(error: unknown): PcloudError {
     return new PcloudError(
       'forbidden',
-      `cannot log in to ${this.#server} with the key ${fingerprint(this.identity.publicKey)}: ${error.message}`,
+      `cannot log in to ${this.#server} with the key ${fingerprint(this.identity.publicKey)}: ${messageOf(error)}`,
       'Check that this is the right key and, if an SSH agent holds it, that the agent is unlocked.',
     );
   }
@@ -149,16 +119,4 @@ export class SshConnection {
       'Nothing was sent to it. Find out which machine answers at that address.',
     );
   }
-}
-
-async function dialDirectly({ host, port }: GitAddress, signal: AbortSignal): Promise<Duplex> {
-  const socket = connect({ host, port, noDelay: true, timeout: 5_000 });
-  socket.once('timeout', () => socket.destroy(new Error('no answer')));
-  try {
-    await once(socket, 'connect', { signal });
-  } catch (error) {
-    socket.destroy();
-    throw error;
-  }
-  return socket.setTimeout(0);
 }

@@ -43,11 +43,24 @@ export async function loadIdentity(files: IdentityFiles): Promise<Identity> {
   return identity;
 }
 
+/** What a key file gives away without its passphrase. Undefined for a file that holds no usable key. */
+export async function peekAtKeyFile(
+  path: string,
+): Promise<{ publicKey?: string; locked: boolean } | undefined> {
+  const text = await readKeyFile(path);
+  const key = parseKeyFile(text);
+  if (isLocked(text, key)) return { publicKey: await publicHalfOfLocked(text, path), locked: true };
+  return key instanceof Error ? undefined : { publicKey: publicHalf(key), locked: false };
+}
+
+function isLocked(text: string, key: ParsedKey | Error): boolean {
+  return key instanceof Error && (text.includes('ENCRYPTED') || /no passphrase/.test(key.message));
+}
+
 async function openKeyFile(path: string, ask: IdentityFiles['askPassphrase']): Promise<Identity> {
   const text = await readKeyFile(path);
   const key = parseKeyFile(text);
-  const isLocked = key instanceof Error && (text.includes('ENCRYPTED') || /no passphrase/.test(key.message));
-  if (isLocked) return unlock(text, path, ask);
+  if (isLocked(text, key)) return unlock(text, path, ask);
   if (key instanceof Error || key.isPrivateKey()) return keyIdentity(key, path);
 
   const fromAgent = await agentIdentity(publicHalf(key));

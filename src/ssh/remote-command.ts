@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { ClientChannel } from 'ssh2';
 
 export interface CommandResult {
@@ -53,6 +54,13 @@ export class RemoteCommand {
   /** Sends all of the command's input. */
   send(input: Buffer | string): void {
     if (!this.#ended) this.#channel.end(input);
+  }
+
+  /** Sends `head`, then the rest of the input from a stream. A stream that fails cuts the command off. */
+  sendStream(head: string, rest: Readable): void {
+    this.#channel.write(head);
+    rest.once('error', () => this.#channel.close()).pipe(this.#channel);
+    void this.#closed.then(() => rest.destroy());
   }
 
   /** Throws if the connection went away before the command gave its exit status. */

@@ -29,15 +29,16 @@ export function openSshKey(
   job: Job,
   files: { privateKeyPath?: string; publicKeyPath?: string },
 ): Promise<Identity> {
-  const askPassphrase = (path: string): Promise<string> => {
-    if (job.ask) return job.ask(`Passphrase for ${path}:`, { secret: true });
-    throw new PcloudError(
-      'missing-keys',
-      `${path} needs a passphrase, and there is no terminal to ask on`,
-      'Load the key with ssh-add, then run the command again.',
-    );
-  };
-  return loadIdentity({ ...files, askPassphrase });
+  return loadIdentity({ ...files, askPassphrase: (path) => askPassphrase(job, path) });
+}
+
+export function askPassphrase(job: Job, path: string): Promise<string> {
+  if (job.ask) return job.ask(`Passphrase for ${path}:`, { secret: true });
+  throw new PcloudError(
+    'missing-keys',
+    `${path} needs a passphrase, and there is no terminal to ask on`,
+    'Load the key with ssh-add, then run the command again.',
+  );
 }
 
 /** The public half stands in for a private key that only an agent holds. */

@@ -1,6 +1,6 @@
 import { Repo } from '../git/repo.ts';
 import { Observer } from '../health/observer.ts';
-import { connectKube, type Kube } from '../kube/kube.ts';
+import type { Kube } from '../kube/kube.ts';
 import type { EnvironmentContext } from '../model/environment-context.ts';
 import { hasCode } from '../model/errors.ts';
 import type { AccessCard } from '../model/membership.ts';
@@ -13,6 +13,7 @@ import { Keyring } from '../store/keyring.ts';
 import { pinOnFirstUse, readCard } from './access/colleague.ts';
 import { openOwnKey } from './access/own-key.ts';
 import { checkIsMember, keyringOf, requireMarker, type ClusterMarker } from './cluster-marker.ts';
+import { reachCluster } from './connect.ts';
 import type { Job } from './job.ts';
 import { checkKeysFit, openSshKey, operatorKeyPath } from './operator.ts';
 
@@ -38,7 +39,8 @@ export class Session {
     if (job.member) checkIsMember(marker, job.member);
     const address = { host: marker.gitAddress, port: 22, hostKey: marker.hostKey };
     this.observer = new Observer(kube, job.signal);
-    this.connection = hub?.connection ?? new SshConnection({ address, identity, signal: job.signal });
+    this.connection =
+      hub?.connection ?? new SshConnection({ address, identity, signal: job.signal, dial: kube.dial });
     this.server = hub?.server ?? new SoftServe(this.connection);
     this.keyring = keyringOf(marker);
     job.defer(() => {
@@ -74,7 +76,7 @@ export class Session {
 }
 
 export async function openSession(job: Job): Promise<Session> {
-  const kube = await connectKube(job);
+  const kube = await reachCluster(job);
   let marker: ClusterMarker;
   try {
     marker = await requireMarker(kube);

@@ -1,7 +1,7 @@
-import { connectKube } from '../kube/kube.ts';
 import { PcloudError } from '../model/errors.ts';
 import { caSecretPath } from '../plan/platform/first-commit.ts';
 import { keyringOf, requireMarker } from './cluster-marker.ts';
+import { reachCluster } from './connect.ts';
 import type { Job } from './job.ts';
 import { openPlatform } from './open-repos.ts';
 import { openSession } from './session.ts';
@@ -19,6 +19,6 @@ export async function caCertificate(job: Job): Promise<string> {
 
 /** Needs no git server, since that may be what was lost. */
 export async function recoveryKey(job: Job): Promise<string> {
-  const marker = await requireMarker(await connectKube(job));
+  const marker = await requireMarker(await reachCluster(job));
   return keyringOf(marker).read('recovery');
 }

@@ -1,10 +1,11 @@
 import { createInterface } from 'node:readline';
 import { directReader } from '../../health/reader.ts';
-import { connectKube, type Kube, type LogOptions } from '../../kube/kube.ts';
+import type { Kube, LogOptions } from '../../kube/kube.ts';
 import type { LiveObject } from '../../kube/objects.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { checkEnvironmentName, checkName } from '../../model/names.ts';
 import type { ObjectName } from '../../model/objects.ts';
+import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
 import { podsOf, type AppName } from './live-objects.ts';
 
@@ -28,7 +29,7 @@ export async function streamLogs(
 ): Promise<void> {
   checkEnvironmentName(app.environment);
   checkName('app', app.name);
-  const kube = await connectKube(job);
+  const kube = await reachCluster(job);
   const pods: LoggedPod[] = await podsOf(directReader(kube), app);
   const logs = pods.flatMap(({ metadata, status }) =>
     [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])]

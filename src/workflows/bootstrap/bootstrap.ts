@@ -1,6 +1,6 @@
 import { mergeValues } from '../../formats/values.ts';
 import { kinds } from '../../kube/kinds.ts';
-import { connectKube, type Kube } from '../../kube/kube.ts';
+import type { Kube } from '../../kube/kube.ts';
 import { holdLease } from '../../kube/lease.ts';
 import { platformRoot } from '../../model/flux-objects.ts';
 import { noFiles } from '../../git/commit-files.ts';
@@ -13,6 +13,7 @@ import { planPlatformRepo } from '../../plan/platform/first-commit.ts';
 import { runSteps } from '../../steps/run-steps.ts';
 import type { Outcome } from '../carry-out.ts';
 import { checkIsMember, readMarker, type ClusterMarker } from '../cluster-marker.ts';
+import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
 import { whoIsRunning } from '../operator.ts';
 import { cacheOptionalCharts } from '../platform/optional-components.ts';
@@ -31,7 +32,7 @@ export interface BootstrapResult {
 export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outcome<BootstrapResult>> {
   if (input.addressPool) new AddressPool(input.addressPool);
   await cacheOptionalCharts(outer, input.chartsDir);
-  const reached = await connectKube(outer);
+  const reached = await reachCluster(outer);
   outer.note(`Cluster: context "${reached.context}" at ${reached.server}`);
   const job = outer.dryRun ? outer : await holdingCluster(outer, reached);
   const kube = reached.withSignal(job.signal);

@@ -159,7 +159,7 @@ test('a push that lands just before the connection drops is made once', async ()
   let drops = 0;
   const ref = join(server.repoPath(name), 'refs/heads/main');
   const hasLanded = () => !readFileSync(ref, 'utf8').includes(base);
-  const dial = async ({ host, port }) => {
+  const dial = async (host, port) => {
     const socket = connect(port, host);
     const link = new Duplex({ read() {}, write: (chunk, _, done) => void socket.write(chunk, done) });
     socket.on('data', (chunk) => {
