@@ -14,6 +14,8 @@ export interface Selection {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
+  /** Drops what the caller will not read from each object as it arrives, to keep a large list small. */
+  trim?: (object: KubeObject) => void;
 }
 
 export interface LogOptions {
@@ -113,9 +115,9 @@ export class Kube {
         const query = { limit: PAGE_SIZE, continue: all.metadata.continue };
         const page = await this.transport.json<Page<T>>(await this.collection(kind, selection, query));
         // The items of a built-in kind do not say what they are.
-        all.items.push(
-          ...page.items.map((item) => ({ ...item, apiVersion: kind.apiVersion, kind: kind.kind })),
-        );
+        const items = page.items.map((item) => ({ ...item, apiVersion: kind.apiVersion, kind: kind.kind }));
+        for (const item of items) selection.trim?.(item);
+        all.items.push(...items);
         all.metadata = page.metadata;
       } while (all.metadata.continue);
       return all;

@@ -148,6 +148,7 @@ export class Transport {
       'unreachable',
       `cannot reach the cluster of context "${context}" at ${cluster.server}: ${cause}`,
       'Check that the cluster is up and that `kubectl version` works, or choose another with --context.',
+      { cause: error },
     );
   }
 }

@@ -32,6 +32,7 @@ export async function* watchObjects<T extends KubeObject>(
           selection,
           listing.metadata.resourceVersion,
         )) {
+          selection.trim?.(object);
           if (type === 'DELETED') objects.delete(object.metadata.uid);
           else objects.set(object.metadata.uid, object);
           fruitless = 0;

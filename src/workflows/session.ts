@@ -2,18 +2,16 @@ import { Repo } from '../git/repo.ts';
 import { Observer } from '../health/observer.ts';
 import type { Kube } from '../kube/kube.ts';
 import type { EnvironmentContext } from '../model/environment-context.ts';
-import { hasCode } from '../model/errors.ts';
-import type { AccessCard } from '../model/membership.ts';
 import type { RepoFiles } from '../model/repo-files.ts';
 import { SoftServe } from '../soft-serve/soft-serve.ts';
 import { SshConnection } from '../ssh/connection.ts';
 import type { Identity } from '../ssh/identity.ts';
 import { cacheFolder, memberFolders } from '../store/folders.ts';
 import { Keyring } from '../store/keyring.ts';
-import { pinOnFirstUse, readCard } from './access/colleague.ts';
+import { pinOnFirstUse } from './access/colleague.ts';
 import { openOwnKey } from './access/own-key.ts';
-import { checkIsMember, keyringOf, requireMarker, type ClusterMarker } from './cluster-marker.ts';
-import { reachCluster } from './connect.ts';
+import { checkIsMember, keyringOf, type ClusterMarker } from './cluster-marker.ts';
+import { findCluster, type FoundCluster } from './find-cluster.ts';
 import type { Job } from './job.ts';
 import { checkKeysFit, openSshKey, operatorKeyPath } from './operator.ts';
 
@@ -76,21 +74,12 @@ export class Session {
 }
 
 export async function openSession(job: Job): Promise<Session> {
-  const kube = await reachCluster(job);
-  let marker: ClusterMarker;
-  try {
-    marker = await requireMarker(kube);
-  } catch (error) {
-    const card = hasCode(error, 'forbidden') ? await readCard(kube) : undefined;
-    if (!card) throw error;
-    return colleagueSession(job, kube, card);
-  }
-  return operatorSession(job, kube, marker);
+  return sessionAt(job, await findCluster(job));
 }
 
-async function colleagueSession(job: Job, kube: Kube, card: AccessCard): Promise<Session> {
-  const { id, gitAddress, hostKey, repo, branch, context } = card;
-  const marker = { id, gitAddress, hostKey, repo, branch, components: '' };
+export async function sessionAt(job: Job, { kube, marker, card }: FoundCluster): Promise<Session> {
+  if (!card) return operatorSession(job, kube, marker);
+  const { id, hostKey, context } = card;
   const keyring = new Keyring(id);
   await pinOnFirstUse(keyring, hostKey);
   await checkKeysFit(keyring, marker);
