@@ -1,0 +1,29 @@
+import type { Role } from '../model/machines.ts';
+
+export const configFolder = '/etc/rancher/k3s';
+export const dataFolder = '/var/lib/rancher/k3s';
+
+export const paths = {
+  binary: '/usr/local/bin/k3s',
+  /** Who the node is and what it joins. Written until it has joined, and never on an adopted host. */
+  identity: `${configFolder}/config.yaml`,
+  /** What pcloud keeps up to date. A host that has it is pcloud's. */
+  settings: `${configFolder}/config.yaml.d/90-pcloud.yaml`,
+  token: `${configFolder}/token`,
+  agentToken: `${configFolder}/agent-token`,
+  restartPending: `${configFolder}/restart-pending`,
+  images: `${dataFolder}/agent/images`,
+  modules: '/etc/modules-load.d/pcloud-longhorn.conf',
+  multipath: '/etc/multipath/conf.d/pcloud-longhorn.conf',
+};
+
+/** The first line of each file that pcloud writes. */
+export const signature = '# Written by pcloud.';
+
+export function unitOf(role: Role): string {
+  return role === 'server' ? 'k3s' : 'k3s-agent';
+}
+
+export function unitFileOf(role: Role): string {
+  return `/etc/systemd/system/${unitOf(role)}.service`;
+}

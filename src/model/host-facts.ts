@@ -1,0 +1,46 @@
+import type { Role } from './machines.ts';
+
+/** What one look at a machine shows. */
+export interface HostFacts {
+  hostname: string;
+  /** As `uname -m` gives it. */
+  processor: string;
+  system: string;
+  family?: 'debian' | 'redhat';
+  hasSystemd: boolean;
+  lacksMemoryCgroup: boolean;
+  /** How far its clock is ahead of ours, at least; negative if behind. */
+  clockSkewSeconds: number;
+  freeBytes: number;
+  /** Network interfaces by address. */
+  interfaces: Map<string, string>;
+  defaultInterface?: string;
+  firewall?: string;
+  /** Something that k3s cannot run beside. */
+  rival?: string;
+  /** Longhorn's packages, modules and services are all in place. */
+  prepared: boolean;
+  holdsLonghornDisk: boolean;
+  k3s: K3sFacts;
+}
+
+export interface K3sFacts {
+  binary?: string;
+  version?: string;
+  /** Of the systemd unit. */
+  role?: Role;
+  running: boolean;
+  /** There is a unit, a config file or a datastore that pcloud did not write. */
+  stock: boolean;
+  /** The config file that pcloud keeps there; empty if there is none. */
+  settings: string;
+  /** Files have changed since k3s last started. */
+  restartPending: boolean;
+  nodeName?: string;
+  /** It was told to join a cluster, rather than to found one. */
+  joins: boolean;
+  datastore?: 'etcd' | 'sqlite';
+  /** SHA-256 of the CA certificate of the cluster that it belongs to. */
+  clusterHash?: string;
+  imageArchives: string[];
+}
