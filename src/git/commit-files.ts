@@ -1,5 +1,6 @@
 import type { TreeEntry } from 'isomorphic-git';
 import type { RepoFiles } from '../model/repo-files.ts';
+import type { FolderMemo } from './folder-memo.ts';
 import { ancestry } from './history.ts';
 import type { ObjectStore } from './object-store.ts';
 import { childrenOf, differingFiles, entryAt } from './trees.ts';
@@ -8,20 +9,28 @@ export const noFiles: RepoFiles = {
   head: undefined,
   read: () => Promise.resolve(undefined),
   folders: () => Promise.resolve([]),
+  summaries: () => Promise.resolve(new Map()),
   filesUnder: () => Promise.resolve([]),
   readLastKnown: () => Promise.resolve(undefined),
 };
 
 /** `storeWithHead` is called for each read, and gives a store that holds `head`. */
-export function commitFiles(head: string, storeWithHead: () => Promise<ObjectStore>): RepoFiles {
+export function commitFiles(
+  head: string,
+  storeWithHead: () => Promise<ObjectStore>,
+  memoOf: (folder: string) => FolderMemo,
+): RepoFiles {
+  async function foldersIn(folder: string): Promise<TreeEntry[]> {
+    const store = await storeWithHead();
+    return (await childrenOf(store, await entryAt(store, head, folder))).filter(
+      ({ type }) => type === 'tree',
+    );
+  }
   return {
     head,
     read: async (path) => readFile(await storeWithHead(), head, path),
-    async folders(folder) {
-      const store = await storeWithHead();
-      const children: TreeEntry[] = await childrenOf(store, await entryAt(store, head, folder));
-      return children.flatMap(({ type, path }) => (type === 'tree' ? [path] : [])).sort();
-    },
+    folders: async (folder) => (await foldersIn(folder)).map(({ path }) => path).sort(),
+    summaries: async (folder, summarise) => memoOf(folder).summarise(await foldersIn(folder), summarise),
     async filesUnder(folder) {
       const store = await storeWithHead();
       const entry = await entryAt(store, head, folder);

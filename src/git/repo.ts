@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import packageJson from '../../package.json' with { type: 'json' };
 import { hasCode, PcloudError } from '../model/errors.ts';
 import type { CommitInfo, RepoFiles } from '../model/repo-files.ts';
 import { Queue } from '../soft-serve/queue.ts';
@@ -7,6 +8,7 @@ import { requirePrivateRepo } from '../soft-serve/repos.ts';
 import { withRetries } from '../soft-serve/retry.ts';
 import { buildCommit, type BuiltCommit, type NewCommit } from './build-commit.ts';
 import { commitFiles, noFiles } from './commit-files.ts';
+import { FolderMemo } from './folder-memo.ts';
 import { ancestry, descendsFrom, firstParentLog, type LogQuery } from './history.ts';
 import { ObjectStore } from './object-store.ts';
 import { Exchange, lostRace, type Remote } from './protocol.ts';
@@ -23,12 +25,15 @@ export class Repo {
   readonly #store: Promise<ObjectStore>;
   // Each transfer starts from what the one before it left in the store.
   readonly #transfers = new Queue();
+  readonly #cache: string;
+  readonly #memos = new Map<string, FolderMemo>();
 
   /** Repos may share a `cacheFolder`. */
   constructor({ cacheFolder, ...remote }: Remote & { cacheFolder: string }) {
     this.#remote = remote;
     const key = createHash('sha256').update(`${remote.name}\n${remote.branch}`).digest('hex');
-    this.#store = ObjectStore.open(join(cacheFolder, key.slice(0, 32)));
+    this.#cache = join(cacheFolder, key.slice(0, 32));
+    this.#store = ObjectStore.open(this.#cache);
   }
 
   async fetch(): Promise<RepoFiles> {
@@ -39,7 +44,11 @@ export class Repo {
   }
 
   at(commit: string): RepoFiles {
-    return commitFiles(commit, () => this.#storeWith(commit));
+    return commitFiles(
+      commit,
+      () => this.#storeWith(commit),
+      (folder) => this.#memoOf(folder),
+    );
   }
 
   /** Pushes one commit on top of `base` and returns its ID, or `base` if the edits change nothing. */
@@ -92,6 +101,13 @@ export class Repo {
       `${prefix} fits ${matches.length} commits`,
       'Give more of the ID.',
     );
+  }
+
+  #memoOf(folder: string): FolderMemo {
+    // Another release may read the same files differently.
+    const file = `${this.#cache}-${encodeURIComponent(folder)}-${packageJson.version}.json`;
+    if (!this.#memos.has(folder)) this.#memos.set(folder, new FolderMemo(file));
+    return this.#memos.get(folder)!;
   }
 
   async #storeWith(commit: string): Promise<ObjectStore> {

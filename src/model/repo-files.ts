@@ -5,6 +5,11 @@ export interface RepoFiles {
   read(path: string): Promise<Buffer | undefined>;
   /** Sorted names of the folders directly in `folder`. */
   folders(folder: string): Promise<string[]>;
+  /**
+   * What `summarise` gives for each folder directly in `folder`, by name. Answers are kept between commands, so
+   * there is one such function for a folder, it reads nothing but its subfolder, and it gives JSON with no secret.
+   */
+  summaries<T>(folder: string, summarise: (name: string) => Promise<T | undefined>): Promise<Map<string, T>>;
   /** Sorted full paths of every file at any depth below `folder`. */
   filesUnder(folder: string): Promise<string[]>;
   /** The newest content that `path` has had in this commit or an ancestor, even if it was deleted since. */

@@ -25,8 +25,12 @@ export class Draft {
     return edit === undefined ? (await this.repo.files.read(path)) !== undefined : edit !== null;
   }
 
+  editedPaths(): string[] {
+    return [...this.edits.keys()];
+  }
+
   async filesUnder(folder: string): Promise<string[]> {
-    const edited = [...this.edits.keys()].filter((path) => path.startsWith(`${folder}/`));
+    const edited = this.editedPaths().filter((path) => path.startsWith(`${folder}/`));
     const paths = new Set([...(await this.repo.files.filesUnder(folder)), ...edited]);
     return [...paths].filter((path) => this.edits.get(path) !== null).sort();
   }

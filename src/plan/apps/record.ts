@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
 import { closedObject } from '../../model/schema-parts.ts';
 import type { Draft } from '../draft.ts';
-import { readRecord, writeRecord } from '../record-files.ts';
+import { readableRecords, readRecord, writeRecord } from '../record-files.ts';
 import { listedIn } from '../resource-lists.ts';
 
 const sourceKinds = ['catalog', 'image', 'chart', 'kustomization'] as const;
@@ -24,24 +24,25 @@ const recordSchema = closedObject({
 
 export type AppOrigin = Static<typeof originSchema>;
 
-/** `apps/<name>/app.yaml` */
+/** `apps/<name>/${recordFile}` */
 export type AppRecord = Static<typeof recordSchema>;
 
 export function appFolder(name: string): string {
   return `apps/${name}`;
 }
 
+const recordFile = 'app.yaml';
+
 export function appRecordPath(name: string): string {
-  return `${appFolder(name)}/app.yaml`;
+  return `${appFolder(name)}/${recordFile}`;
 }
 
 export function configPath(name: string): string {
   return `${appFolder(name)}/config.yaml`;
 }
 
-/** An app that was taken off the list by hand is removed, even if its folder is still there. */
 export async function appNames(draft: Draft): Promise<string[]> {
-  const listed = (await listedIn(draft, 'apps')).map((entry) => posix.join(entry, '.'));
+  const listed = await listedApps(draft);
   const exist = await Promise.all(listed.map((name) => draft.exists(appRecordPath(name))));
   return listed.filter((_, index) => exist[index]).sort();
 }
@@ -50,13 +51,15 @@ export function readAppRecord(draft: Draft, name: string): Promise<AppRecord | u
   return readRecord<AppRecord>(draft, appRecordPath(name), recordSchema);
 }
 
-/** Leaves out an app whose record is broken, so that it holds back no other. */
 export async function readableAppRecords(draft: Draft): Promise<Map<string, AppRecord>> {
-  const entries = (await appNames(draft)).map(async (name) => {
-    const record = await readAppRecord(draft, name).catch(() => undefined);
-    return record ? [[name, record] as const] : [];
-  });
-  return new Map((await Promise.all(entries)).flat());
+  const listed = await listedApps(draft);
+  const records = await readableRecords<AppRecord>(draft, 'apps', recordFile, recordSchema);
+  return new Map([...records].filter(([name]) => listed.includes(name)));
+}
+
+/** An app that was taken off the list by hand is removed, even if its folder is still there. */
+async function listedApps(draft: Draft): Promise<string[]> {
+  return (await listedIn(draft, 'apps')).map((entry) => posix.join(entry, '.'));
 }
 
 export function writeAppRecord(draft: Draft, name: string, record: AppRecord): Promise<void> {

@@ -5,14 +5,16 @@ import { environmentRecordSchema, type ClusterRecord, type EnvironmentRecord } f
 import { issuerOf, usesPrivateCa } from '../platform/certificates.ts';
 import { smbDriver, storageClassOf, traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
-import { readRecord } from '../record-files.ts';
+import { readableRecords, readRecord } from '../record-files.ts';
+
+const recordFile = 'environment.yaml';
 
 export function environmentFolder(name: string): string {
   return `environments/${name}`;
 }
 
 export function environmentRecordPath(name: string): string {
-  return `${environmentFolder(name)}/environment.yaml`;
+  return `${environmentFolder(name)}/${recordFile}`;
 }
 
 export async function findEnvironment(
@@ -61,11 +63,14 @@ export async function environmentNames({ draft }: Platform): Promise<string[]> {
   return folders.filter((_, index) => exist[index]);
 }
 
-/** Leaves out one whose record is broken, so that it holds back no other environment. */
-export async function readableEnvironments(platform: Platform): Promise<EnvironmentRecord[]> {
-  const names = await environmentNames(platform);
-  const results = await Promise.allSettled(names.map((name) => findEnvironment(platform, name)));
-  return results.flatMap((result) => (result.status === 'fulfilled' ? (result.value ?? []) : []));
+export async function readableEnvironments({ draft }: Platform): Promise<EnvironmentRecord[]> {
+  const records = await readableRecords<EnvironmentRecord>(
+    draft,
+    'environments',
+    recordFile,
+    environmentRecordSchema,
+  );
+  return [...records].map(([name, record]) => ({ ...record, name }));
 }
 
 export function domainOf(cluster: ClusterRecord, record: EnvironmentRecord): string {

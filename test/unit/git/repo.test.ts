@@ -195,3 +195,22 @@ test('a key that may only read is told so', async () => {
   const pushing = commit(undefined, { a: '' }, open({ connection: server.connect(key) }));
   await expect(pushing).rejects.toMatchObject({ code: 'forbidden' });
 });
+
+test('a later command summarises only the folders that have changed', async () => {
+  const summarised = async () => {
+    const files = await open().fetch();
+    const read = [];
+    const texts = await files.summaries('list', async (name) => {
+      read.push(name);
+      return (await files.read(`list/${name}/text`))?.toString();
+    });
+    return [read, Object.fromEntries(texts)];
+  };
+  const base = await commit(undefined, { 'list/a/text': '1', 'list/b/text': '1', 'list/c/text': '1' });
+  expect(await summarised()).toEqual([['a', 'b', 'c'], { a: '1', b: '1', c: '1' }]);
+  await commit(base, { 'list/b/text': '2', 'list/c/text': null });
+  expect(await summarised()).toEqual([['b'], { a: '1', b: '2' }]);
+  const memo = readdirSync(cacheFolder).find((file) => file.endsWith('.json'));
+  writeFileSync(join(cacheFolder, memo), '{"cut');
+  expect(await summarised()).toEqual([['a', 'b'], { a: '1', b: '2' }]);
+});

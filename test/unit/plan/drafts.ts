@@ -9,6 +9,12 @@ export function draftOver(files: Record<string, string> = {}, recipients = ['rea
     files: {
       head: 'head',
       read: async (path) => (path in files ? Buffer.from(files[path]) : undefined),
+      summaries: async (folder, summarise) => {
+        const inside = Object.keys(files).filter((path) => path.startsWith(`${folder}/`));
+        const names = inside.map((path) => path.split('/')[1]);
+        const answers = await Promise.all(names.map(async (name) => [name, await summarise(name)]));
+        return new Map(answers.filter(([, answer]) => answer));
+      },
       filesUnder: async (folder) => Object.keys(files).filter((path) => path.startsWith(`${folder}/`)),
     },
   });
