@@ -48,7 +48,9 @@ export async function carryOut<Result>(
       const wouldChange = plan.flat().some(isChange);
       return { result, changed: wouldChange, preview: wouldChange ? await preview(session, plan) : '' };
     }
-    if (confirmation && !confirmed && plan.flat().some(isChange)) {
+    if (job.review && plan.flat().some(isChange)) {
+      await job.review({ preview: await preview(session, plan), question: confirmation?.question });
+    } else if (confirmation && !confirmed && plan.flat().some(isChange)) {
       await job.confirm({ ...confirmation, preview: confirmation.preview ?? (await preview(session, plan)) });
       confirmed = true;
     }

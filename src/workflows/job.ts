@@ -29,6 +29,8 @@ export interface Job extends RunOptions {
   wait: boolean;
   /** Throws if the user declines, or cannot be asked. */
   confirm: (confirmation: Confirmation) => Promise<void>;
+  /** If set, sees each plan that changes something before it is performed, in place of `confirm`. Throws to decline. */
+  review?: (plan: { preview: string; question?: string }) => Promise<void>;
   /** Undefined when there is no terminal to ask on. */
   ask?: (question: string, options: { secret: boolean }) => Promise<string>;
   /** Tells the user something that is not the result. */
