@@ -4,6 +4,7 @@ import type { Format } from './output.ts';
 export interface TargetOptions {
   kubeconfig?: string;
   context?: string;
+  cluster?: string;
   timeout?: string;
   quiet?: boolean;
   verbose?: boolean;
@@ -27,6 +28,7 @@ export function withTarget(command: Command, timeout = defaultTimeout): Command 
   return command
     .option('--kubeconfig <file>', 'kubeconfig file (default: as kubectl)')
     .option('--context <name>', 'kubeconfig context (default: as kubectl)')
+    .option('--cluster <name>', "act on this member of the context's fleet")
     .option('--timeout <duration>', `give up after this long, such as 90s or 5m (default: ${timeout})`)
     .option('-q, --quiet', 'print no progress')
     .option('--verbose', 'print a stack trace on failure');

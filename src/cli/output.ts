@@ -57,6 +57,14 @@ export async function printList<Row extends object>(
   printResult(table.toString().replace(/ +$/gm, ''));
 }
 
+/** Labelled lines. A label with no line is left out. */
+export function printFields(fields: Record<string, string[]>): void {
+  const labelled = Object.entries(fields).flatMap(([label, lines]) =>
+    lines.map((line, index) => (index ? '' : label).padEnd(11) + oneLine(line)),
+  );
+  printResult(labelled.join('\n'));
+}
+
 /** Text from the cluster or a repo must not move the cursor. */
 export function oneLine(text: string): string {
   return stripVTControlCharacters(text).replace(/\s+/g, ' ').trim();

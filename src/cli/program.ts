@@ -12,6 +12,10 @@ import { applyCommand } from './commands/apply.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
+import { clusterListCommand } from './commands/cluster-list.ts';
+import { clusterResumeCommand } from './commands/cluster-resume.ts';
+import { clusterStatusCommand } from './commands/cluster-status.ts';
+import { clusterSuspendCommand } from './commands/cluster-suspend.ts';
 import { completionCommand } from './commands/completion.ts';
 import { configGetCommand } from './commands/config-get.ts';
 import { configSetCommand } from './commands/config-set.ts';
@@ -56,6 +60,14 @@ export async function runProgram(argv: string[]): Promise<number> {
     .exitOverride();
 
   bootstrapCommand(program);
+
+  const cluster = program
+    .command('cluster')
+    .description('make clusters, and run a fleet of them from one git server');
+  clusterListCommand(cluster);
+  clusterStatusCommand(cluster);
+  clusterSuspendCommand(cluster);
+  clusterResumeCommand(cluster);
 
   const env = program.command('env').description('manage environments, each a tenant with its own repo');
   envCreateCommand(env);

@@ -36,7 +36,7 @@ export async function runJob<Result>(
   }
   const cleanUps: (() => unknown)[] = [];
   try {
-    return await work({
+    const job: Job = {
       kubeconfig: options.kubeconfig,
       context: options.context,
       dryRun: options.dryRun ?? false,
@@ -50,7 +50,10 @@ export async function runJob<Result>(
         if (!options.quiet) printNote(text);
       },
       defer: (cleanUp) => cleanUps.unshift(cleanUp),
-    });
+    };
+    if (options.cluster === undefined) return await work(job);
+    const { onCluster } = await import('../workflows/fleet/target.ts');
+    return await onCluster(job, options.cluster, work, { changes: options.wait !== undefined });
   } catch (error) {
     // A library may wrap the reason for an abort in an error of its own.
     throw stop.signal.aborted && !(error instanceof PcloudError) ? stop.signal.reason : error;
@@ -61,7 +64,7 @@ export async function runJob<Result>(
   }
 }
 
-function millisecondsOf(duration: string): number {
+export function millisecondsOf(duration: string): number {
   // The library would read a bare number as milliseconds, and skip what it does not know.
   const milliseconds = /^(\d+(\.\d+)?(ms|s|m|h))+$/.test(duration) ? parseDuration(duration) : undefined;
   if (milliseconds && milliseconds <= longestTimeoutMs) return milliseconds;

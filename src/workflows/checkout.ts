@@ -21,7 +21,7 @@ export async function checkOut(job: Job, folder: string, environment?: string): 
     branch: marker.branch,
     identityFile: session.colleague?.keyPath ?? operatorKeyPath(keyring),
     knownHostsFile: keyring.path('knownHosts'),
-    bastion: session.kube.route.bastion,
+    bastion: (job.member?.hub ?? session).kube.route.bastion,
     signal: job.signal,
   });
   return url;

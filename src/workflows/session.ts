@@ -49,7 +49,12 @@ export class Session {
 
   repo(name: string): Repo {
     const { connection, marker } = this;
-    const cache = marker.hub ? memberFolders(marker.hub, marker.repo).cache : cacheFolder('git', marker.id);
+    // A member's objects are kept apart, so that they can go when it does.
+    const [owner] = name.split('/');
+    const isMembers = owner!.includes('--');
+    const cache = isMembers
+      ? memberFolders(marker.hub ?? marker.id, owner).cache
+      : cacheFolder('git', marker.id);
     const repo =
       this.repos.get(name) ?? new Repo({ connection, name, branch: marker.branch, cacheFolder: cache });
     this.repos.set(name, repo);

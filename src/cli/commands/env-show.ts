@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { EnvironmentDetails } from '../../workflows/environments/show.ts';
 import { withOutput, withTarget, type ListOptions } from '../options.ts';
-import { oneLine, printDocument, printResult } from '../output.ts';
+import { printDocument, printFields } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function envShowCommand(env: Command): void {
@@ -9,15 +9,15 @@ export function envShowCommand(env: Command): void {
   withTarget(withOutput(command)).action(async (name: string, flags: ListOptions) => {
     const { showEnvironment } = await import('../../workflows/environments/show.ts');
     const details = await runJob(flags, (job) => showEnvironment(job, name));
-    if (flags.output === 'table') printResult(describe(details));
+    if (flags.output === 'table') printFields(fieldsOf(details));
     else await printDocument(flags.output, details);
   });
 }
 
-function describe(details: EnvironmentDetails): string {
+function fieldsOf(details: EnvironmentDetails): Record<string, string[]> {
   const { phase, reason, conditions, owner, quota = {} } = details;
   const limits = new Map(Object.entries(quota));
-  const fields: Record<string, string[]> = {
+  return {
     Name: [details.name],
     Phase: [reason && conditions.length === 0 ? `${phase} (${reason})` : phase],
     Condition: conditions.map(({ type, message }) => `${type}: ${message}`),
@@ -31,7 +31,4 @@ function describe(details: EnvironmentDetails): string {
     Addresses: details.addresses.map(({ app, address }) => `${address} (${app})`),
     Shares: details.shares.map(({ name, smb, nfs, size }) => `${name} ${smb ?? nfs ?? size}`),
   };
-  return Object.entries(fields)
-    .flatMap(([label, lines]) => lines.map((line, index) => (index ? '' : label).padEnd(11) + oneLine(line)))
-    .join('\n');
 }

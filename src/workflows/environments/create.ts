@@ -14,6 +14,7 @@ import { generateSshKey } from '../../ssh/keys.ts';
 import { needsOperator } from '../access/colleague.ts';
 import { checkNoRouteClash } from '../access/route-clash.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
+import { refuseIfShut } from '../fleet/running-guard.ts';
 import type { Job } from '../job.ts';
 import { environmentDraft, fetchIfPresent, openPlatform } from '../open-repos.ts';
 import { openSession, type Session } from '../session.ts';
@@ -73,8 +74,9 @@ export async function generateEnvironmentKeys(name: string): Promise<Environment
 }
 
 /** Taking over a namespace would hand what runs there to the environment's repo. */
-export async function checkNamespaceIsFree({ kube, colleague }: Session, name: string): Promise<void> {
+export async function checkNamespaceIsFree({ job, kube, colleague }: Session, name: string): Promise<void> {
   if (colleague) throw needsOperator('create an environment');
+  refuseIfShut(job);
   const [namespace, unit] = await Promise.all([
     kube.get<KubeObject>({ ...kinds.Namespace, name }),
     kube.get({ ...kinds.Kustomization, ...environmentUnit(name) }),

@@ -4,6 +4,7 @@ import { checkEnvironmentName } from '../../model/names.ts';
 import { readEnvironment } from '../../plan/environments/records.ts';
 import { planResume, planStop } from '../../plan/environments/suspend.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
+import { refuseIfShut } from '../fleet/running-guard.ts';
 import type { Job } from '../job.ts';
 import { openAsOperator } from '../open-repos.ts';
 import { openSession } from '../session.ts';
@@ -34,6 +35,7 @@ export async function suspendEnvironment(job: Job, name: string): Promise<Outcom
 }
 
 export async function resumeEnvironment(job: Job, name: string): Promise<Outcome<undefined>> {
+  refuseIfShut(job);
   checkEnvironmentName(name);
   const session = await openSession(job);
   prefetchApps(session.observer, name);
