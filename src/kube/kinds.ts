@@ -62,6 +62,7 @@ export const kinds = {
   L2Advertisement: namespaced('metallb.io/v1beta1', 'L2Advertisement'),
   LonghornEngineImage: namespaced(LONGHORN, 'EngineImage'),
   LonghornNode: namespaced(LONGHORN, 'Node'),
+  LonghornReplica: namespaced(LONGHORN, 'Replica'),
   LonghornVolume: namespaced(LONGHORN, 'Volume'),
 };
 
