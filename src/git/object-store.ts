@@ -34,6 +34,11 @@ export class ObjectStore {
     return this.#chain.at(-1)?.to;
   }
 
+  /** Oldest first. */
+  get packs(): readonly CachedPack[] {
+    return this.#chain;
+  }
+
   get isFragmented(): boolean {
     return this.#chain.length >= mostPacks;
   }

@@ -12,10 +12,15 @@ export interface Remote {
 
 export const noCommit = '0'.repeat(40);
 const flush = '0000';
+const bands = { data: 1, error: 3 };
 
 /** One exchange with the server, which starts by naming the branch's head and ends in one of the methods. */
 export class Exchange {
   head: string | undefined;
+  /** Object IDs by full ref name. */
+  refs: Record<string, string> = {};
+  /** The ref that the repo's HEAD names, if it exists. */
+  defaultRef: string | undefined;
 
   private constructor(
     private readonly remote: Remote,
@@ -27,8 +32,12 @@ export class Exchange {
     const service = purpose === 'read' ? 'git-upload-pack' : 'git-receive-pack';
     const command = await remote.connection.start([service, remote.name]);
     const exchange = new Exchange(remote, `${purpose} the repo ${remote.name}`, command);
-    const refs = (await exchange.#readSection()).map((line) => line.split(/[ \0]/));
-    exchange.head = refs.find(([, ref]) => ref === `refs/heads/${remote.branch}`)?.[0];
+    const lines = await exchange.#readSection();
+    for (const [id, ref] of lines.map((line) => line.split(/[ \0]/))) {
+      if (ref?.startsWith('refs/') && !ref.endsWith('^{}')) exchange.refs[ref] = id!;
+    }
+    exchange.head = exchange.refs[`refs/heads/${remote.branch}`];
+    exchange.defaultRef = /[ \0]symref=HEAD:(\S+)/.exec(lines[0] ?? '')?.[1];
     return exchange;
   }
 
@@ -46,15 +55,35 @@ export class Exchange {
     return stdout;
   }
 
-  /** Moves the branch from its present head to `commit`, and returns once the server reports that it has. */
-  async upload(commit: string, pack: Buffer): Promise<void> {
-    const ref = `refs/heads/${this.remote.branch}`;
-    const update = packet(`${this.head ?? noCommit} ${commit} ${ref}\0report-status`);
-    this.command.send(Buffer.concat([Buffer.from(update + flush), pack]));
-    const report = await this.#readSection();
-    if (report.includes(`ok ${ref}`)) return;
+  /** A pack of all that any ref needs, in pieces as they arrive. */
+  async *downloadAll(): AsyncGenerator<Buffer> {
+    const wants = [...new Set(Object.values(this.refs))].map((id, index) =>
+      packet(`want ${id}${index === 0 ? ' ofs-delta side-band-64k no-progress' : ''}`),
+    );
+    this.command.send(`${wants.join('')}${flush}${packet('done')}`);
+    await this.#readLine(); // NAK
+    for (let piece; (piece = await this.#readPacket());) {
+      if (piece[0] === bands.data) yield piece.subarray(1);
+      if (piece[0] === bands.error)
+        throw serverError(this.remote.connection, this.action, piece.toString('utf8', 1));
+    }
+    await this.finished();
+  }
 
-    const reason = report.filter((line) => line !== 'unpack ok').join('; ');
+  /** Moves the branch from its present head to `commit`, and returns once the server reports that it has. */
+  upload(commit: string, pack: Buffer): Promise<void> {
+    return this.uploadRefs({ [`refs/heads/${this.remote.branch}`]: commit }, pack);
+  }
+
+  async uploadRefs(refs: Record<string, string>, pack: Buffer): Promise<void> {
+    const updates = Object.entries(refs).map(([ref, id], index) =>
+      packet(`${this.refs[ref] ?? noCommit} ${id} ${ref}${index === 0 ? '\0report-status' : ''}`),
+    );
+    this.command.send(Buffer.concat([Buffer.from(updates.join('') + flush), pack]));
+    const report = await this.#readSection();
+    if (Object.keys(refs).every((ref) => report.includes(`ok ${ref}`))) return;
+
+    const reason = report.filter((line) => !/^(unpack ok$|ok )/.test(line)).join('; ');
     if (/incorrect old value|reference already exists/.test(reason)) throw lostRace(this.remote);
     const { stderr } = await this.command.result();
     if (/but expected|reference already exists/.test(stderr)) throw lostRace(this.remote);
@@ -79,15 +108,19 @@ export class Exchange {
     return lines;
   }
 
-  /** Undefined for the flush packet that ends a section. */
   async #readLine(): Promise<string | undefined> {
-    const length = parseInt(await this.#readText(4), 16);
-    return length > 0 ? (await this.#readText(length - 4)).trimEnd() : undefined;
+    return (await this.#readPacket())?.toString().trimEnd();
   }
 
-  async #readText(length: number): Promise<string> {
+  /** Undefined for the flush packet that ends a section. */
+  async #readPacket(): Promise<Buffer | undefined> {
+    const length = parseInt((await this.#read(4)).toString(), 16);
+    return length > 0 ? this.#read(length - 4) : undefined;
+  }
+
+  async #read(length: number): Promise<Buffer> {
     const bytes = await this.command.read(length);
-    if (bytes) return bytes.toString();
+    if (bytes) return bytes;
     throw serverError(this.remote.connection, this.action, (await this.command.result()).stderr);
   }
 }

@@ -43,6 +43,11 @@ export class Repo {
     return head ? this.at(head) : noFiles;
   }
 
+  /** What this machine holds of the branch, whatever the server has. */
+  cached(): Promise<ObjectStore> {
+    return this.#store;
+  }
+
   at(commit: string): RepoFiles {
     return commitFiles(
       commit,
