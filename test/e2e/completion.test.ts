@@ -18,6 +18,20 @@ test.concurrent.each([
   [['schema', ''], 'config environment'],
   [['apply', '-f', ''], ''],
   [['_'], ''],
+  [['app', 'install', 'p'], 'pihole pocket-id podinfo postgres'],
+  [['app', 'install', 'podinfo', ''], ''],
 ])('bash completes %j to "%s"', async (words, expected) => {
   expect(await completed(...words)).toBe(expected);
+});
+
+test('bash completes environments and their apps, a new one at once', async () => {
+  const lab = await sharedLab();
+  expect(await completed('env', 'show', 'tab')).toBe('');
+  await lab.output(['pcloud', 'env', 'create', 'tabbed']);
+  await lab.output(['pcloud', 'app', 'install', 'podinfo', '--name', 'tabapp', '--env', 'tabbed']);
+  expect(await completed('env', 'show', 'tab')).toBe('tabbed');
+  expect(await completed('app', 'list', '--env', '=', 'tab')).toBe('tabbed');
+  expect(await completed('app', 'logs', '-e', 'tabbed', '')).toBe('tabapp');
+  expect(await completed('app', 'logs', '-e', 'other', '')).toBe('');
+  expect(await completed('env', 'show', '--context', 'missing', '')).toBe('');
 });

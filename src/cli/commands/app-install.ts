@@ -25,9 +25,9 @@ export function appInstallCommand(app: Command): void {
     const option = new Option(flags, description);
     return option.conflicts(sources.filter((other) => other !== option.name()));
   };
-  const command = withEnv(app.command('install [app]'))
+  const command = withEnv(app.command('install [catalog-app]'))
     .description('add an app from the catalog, an image, a Helm chart or a kustomization')
-    .option('--name <name>', 'what to call it (default: APP, or the name of its source)')
+    .option('--name <name>', 'what to call it (default: the name of its source)')
     .addOption(source('--catalog <dir>', 'a folder of your own catalog apps'))
     .addOption(source('--image <ref>', 'run this image'))
     .option('--port <number>', 'with --image, the port on which it answers HTTP')

@@ -6,7 +6,7 @@ import { printResult } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function appLogsCommand(app: Command): void {
-  const command = withEnv(app.command('logs <name>'))
+  const command = withEnv(app.command('logs <app>'))
     .description("print the logs of an app's pods")
     .option('-f, --follow', 'keep printing until the containers stop')
     .option('--tail <lines>', 'only this many of the last lines of each container', lineCount)

@@ -5,7 +5,7 @@ import { printOutcome } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function appRemoveCommand(app: Command): void {
-  const command = withEnv(app.command('remove <name>'))
+  const command = withEnv(app.command('remove <app>'))
     .description('stop and remove an app, and keep its volumes and secrets')
     .option('--delete-data', 'delete those too, for good; also works on an app that was removed earlier');
   withExamples(

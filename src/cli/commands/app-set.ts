@@ -6,7 +6,7 @@ import { printOutcome } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function appSetCommand(app: Command): void {
-  const command = withEnv(app.command('set <name>')).description("change an app's values");
+  const command = withEnv(app.command('set <app>')).description("change an app's values");
   withExamples(
     command,
     'pcloud app set podinfo --env home --set message=Hello',

@@ -5,7 +5,7 @@ import { printDocument, printResult } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function appShowCommand(app: Command): void {
-  const command = withEnv(app.command('show <name>'))
+  const command = withEnv(app.command('show <app>'))
     .description("print an app's state, values, volumes and notes")
     .option('--reveal', 'print its secrets too');
   withExamples(command, 'pcloud app show vaultwarden --env home --reveal');

@@ -15,7 +15,7 @@ type UpgradeFlags = ChangeOptions &
 const forOneApp = ['chart', 'chartVersion', 'from', 'values', 'set', 'setSecret', 'unset'];
 
 export function appUpgradeCommand(app: Command): void {
-  const command = withEnv(app.command('upgrade [name]'))
+  const command = withEnv(app.command('upgrade [app]'))
     .description('move an app to the present state of its source, after a snapshot of its volumes')
     .addOption(new Option('--all', 'every app of the environment, in one commit').conflicts(forOneApp))
     .option('--catalog <dir>', 'the folder of your own catalog apps')

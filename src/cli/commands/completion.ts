@@ -1,5 +1,7 @@
 import { Argument, type Command } from 'commander';
-import { withExamples } from '../options.ts';
+import { candidates } from '../completion/candidates.ts';
+import { forgetNames, refreshCommand, refreshNames } from '../completion/known-names.ts';
+import { withExamples, withTarget, type TargetOptions } from '../options.ts';
 import { printResult } from '../output.ts';
 
 // Each script asks pcloud for the words, so it never goes stale. With none to offer, the shell completes files.
@@ -26,7 +28,7 @@ complete -c pcloud -f -a '(__pcloud_complete)'`,
 export function completionCommand(program: Command): void {
   const command = program
     .command('completion')
-    .description('print the script that lets a shell complete commands and flags')
+    .description('print the script that lets a shell complete commands, flags, environments and apps')
     .addArgument(new Argument('<shell>', 'which shell').choices(Object.keys(scripts)))
     .action((shell: keyof typeof scripts) => printResult(scripts[shell]));
   withExamples(
@@ -36,28 +38,14 @@ export function completionCommand(program: Command): void {
     'pcloud completion fish | source',
   );
 
-  program.command('__complete [words...]', { hidden: true }).action((words: string[]) => {
-    const found = candidates(program, words.slice(0, -1), words.at(-1) ?? '');
+  program.command('__complete [words...]', { hidden: true }).action(async (words: string[]) => {
+    const found = await candidates(program, words.slice(0, -1), words.at(-1) ?? '');
     if (found.length > 0) printResult(found.join('\n'));
   });
-}
-
-function candidates(program: Command, before: string[], typed: string): string[] {
-  const command = before.reduce((at, word) => at.commands.find((sub) => sub.name() === word) ?? at, program);
-  const help = command.createHelp();
-  const options = help.visibleOptions(command);
-  // Bash makes a word of the = in --output=json.
-  const previous = before.findLast((word) => word !== '=');
-  const flag = options.find(
-    ({ long, short, required }) => required && previous !== undefined && [long, short].includes(previous),
-  );
-  const words = flag
-    ? (flag.argChoices ?? [])
-    : typed.startsWith('-')
-      ? options.flatMap(({ long }) => long ?? [])
-      : [
-          ...help.visibleCommands(command).map((sub) => sub.name()),
-          ...command.registeredArguments.flatMap(({ argChoices = [] }) => argChoices),
-        ];
-  return words.filter((word) => word.startsWith(typed));
+  withTarget(program.command(refreshCommand, { hidden: true })).action(async (flags: TargetOptions) => {
+    await refreshNames(flags);
+  });
+  program.hook('postAction', (_, action) => {
+    if ('wait' in action.opts()) forgetNames();
+  });
 }

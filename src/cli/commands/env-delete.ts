@@ -7,7 +7,7 @@ type Flags = ChangeOptions & { deleteData?: boolean };
 
 export function envDeleteCommand(env: Command): void {
   const command = env
-    .command('delete <name>')
+    .command('delete <env>')
     .description('stop the apps and end all access; the repo and the volumes stay')
     .option('--delete-data', 'also delete the namespace, its volumes and the repo, for good');
   withExamples(

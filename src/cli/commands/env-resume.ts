@@ -4,7 +4,7 @@ import { printOutcome } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function envResumeCommand(env: Command): void {
-  const command = env.command('resume <name>').description('start the apps of a suspended environment again');
+  const command = env.command('resume <env>').description('start the apps of a suspended environment again');
   withChange(withExamples(command, 'pcloud env resume staging')).action(
     async (name: string, flags: ChangeOptions) => {
       const { resumeEnvironment } = await import('../../workflows/environments/suspend.ts');

@@ -10,7 +10,7 @@ import { runJob } from '../run-job.ts';
 
 export function envSetCommand(env: Command): void {
   const command = withEnvironmentSettings(
-    env.command('set <name>').description("change an environment's domain, owner or quota"),
+    env.command('set <env>').description("change an environment's domain, owner or quota"),
   ).option(
     '--unset <key>',
     'back to the default: domain, owner, quota or quota.KEY; may be repeated',

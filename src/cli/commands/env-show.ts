@@ -5,7 +5,7 @@ import { printDocument, printFields } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function envShowCommand(env: Command): void {
-  const command = env.command('show <name>').description("print an environment's state, settings and apps");
+  const command = env.command('show <env>').description("print an environment's state, settings and apps");
   withTarget(withOutput(command)).action(async (name: string, flags: ListOptions) => {
     const { showEnvironment } = await import('../../workflows/environments/show.ts');
     const details = await runJob(flags, (job) => showEnvironment(job, name));

@@ -5,7 +5,7 @@ import { runJob } from '../run-job.ts';
 
 export function envSuspendCommand(env: Command): void {
   const command = env
-    .command('suspend <name>')
+    .command('suspend <env>')
     .description('stop every app of an environment; data, secrets and addresses stay');
   withChange(withExamples(command, 'pcloud env suspend staging')).action(
     async (name: string, flags: ChangeOptions) => {
