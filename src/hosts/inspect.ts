@@ -43,6 +43,7 @@ binary=$(command -v k3s) && echo "binary=$binary" && k3s --version | sed -n 's/^
 for file in ${unitFileOf('server')} ${unitFileOf('worker')} ${paths.identity}; do
   [ -f $file ] && ! grep -qxF '${signature}' $file && echo stock=yes
 done
+[ -f ${paths.pinned} ] && sed 's/^/pinned=/' ${paths.pinned}
 [ -f ${paths.settings} ] && sed 's/^/settings=/' ${paths.settings}
 [ -f ${paths.restartPending} ] && echo restartPending=yes
 sed -n 's/^node-name: *["'\\'']\\{0,1\\}\\([a-z0-9.-]*\\).*/nodeName=\\1/p' ${paths.identity} 2>/dev/null
@@ -89,6 +90,7 @@ export async function inspectHost(
     k3s: {
       binary: one('binary'),
       version: one('version'),
+      pinned: one('pinned'),
       role: one('role') as K3sFacts['role'],
       running: has('running'),
       stock: has('stock'),

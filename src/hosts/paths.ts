@@ -12,6 +12,8 @@ export const paths = {
   token: `${configFolder}/token`,
   agentToken: `${configFolder}/agent-token`,
   restartPending: `${configFolder}/restart-pending`,
+  /** Outlives the binary, so that a cluster that was taken down comes back on the same release. */
+  pinned: `${configFolder}/pinned-version`,
   images: `${dataFolder}/agent/images`,
   modules: '/etc/modules-load.d/pcloud-longhorn.conf',
   multipath: '/etc/multipath/conf.d/pcloud-longhorn.conf',

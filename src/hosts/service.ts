@@ -1,11 +1,9 @@
 import { toYaml } from '../formats/yaml.ts';
+import type { K3sConfig } from '../model/k3s.ts';
 import type { Role } from '../model/machines.ts';
 import type { Machine } from '../ssh/machine.ts';
 import { paths, signature, unitFileOf, unitOf } from './paths.ts';
 import { runAsRoot, writeFile } from './script.ts';
-
-/** The keys of k3s's config files are the names of its flags. */
-export type K3sConfig = Record<string, string | boolean | string[]>;
 
 export interface Setup {
   role: Role;
@@ -61,7 +59,16 @@ export async function setUpService(machine: Machine, setup: Setup, signal: Abort
     identity?.agentToken &&
       `if ${identity.token ? 'true' : `[ ! -s ${paths.agentToken} ]`}; then
 ${writeFile(paths.agentToken, identity.agentToken, '600')}fi`,
-    identity && writeFile(paths.identity, configText(identity.config), '600'),
+    identity &&
+      writeFile(
+        paths.identity,
+        configText({
+          ...identity.config,
+          ...(identity.token && { 'token-file': paths.token }),
+          ...(identity.agentToken && { 'agent-token-file': paths.agentToken }),
+        }),
+        '600',
+      ),
     !stock && `${writeFile(unitFileOf(role), unitText(role), '644')}systemctl daemon-reload`,
     `systemctl enable ${unitOf(role)}`,
     restart(role),

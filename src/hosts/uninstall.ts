@@ -84,7 +84,7 @@ rm -rf ${paths.modules} ${paths.multipath} /etc/rancher/node ${configFolder}`,
 
 /** Gives an adopted k3s back as it was, with its own load balancer, ingress and storage. */
 export async function releaseK3s(machine: Machine, role: Role, signal: AbortSignal): Promise<void> {
-  const script = `: >${paths.restartPending}\nrm -f ${paths.settings}\n`;
+  const script = `: >${paths.restartPending}\nrm -f ${paths.settings} ${paths.pinned}\n`;
   await runAsRoot(machine, "remove pcloud's settings", script, { signal });
   await restartService(machine, role, signal);
 }

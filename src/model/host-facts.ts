@@ -1,4 +1,5 @@
-import type { Role } from './machines.ts';
+import type { Architecture } from './k3s.ts';
+import type { Member, Role } from './machines.ts';
 
 /** What one look at a machine shows. */
 export interface HostFacts {
@@ -27,6 +28,8 @@ export interface HostFacts {
 export interface K3sFacts {
   binary?: string;
   version?: string;
+  /** The release that pcloud last put there. */
+  pinned?: string;
   /** Of the systemd unit. */
   role?: Role;
   running: boolean;
@@ -43,4 +46,31 @@ export interface K3sFacts {
   /** SHA-256 of the CA certificate of the cluster that it belongs to. */
   clusterHash?: string;
   imageArchives: string[];
+}
+
+export interface SurveyedHost extends Member {
+  /** Of its node. */
+  name: string;
+  /** As this machine, or the bastion, reaches it. */
+  address: string;
+  facts: HostFacts;
+}
+
+export function isServer({ pool }: Member): boolean {
+  return pool.role === 'server';
+}
+
+export function hasJoined(host: SurveyedHost): boolean {
+  const { datastore, clusterHash } = host.facts.k3s;
+  return (isServer(host) ? datastore : clusterHash) !== undefined;
+}
+
+/** Somebody else installed its k3s, and pcloud has not taken it over yet. */
+export function isForeign({ facts: { k3s } }: SurveyedHost): boolean {
+  return k3s.stock && k3s.settings === '';
+}
+
+export function architectureOf({ processor }: HostFacts): Architecture | undefined {
+  if (/^(x86_64|amd64)$/.test(processor)) return 'amd64';
+  return /^(aarch64|arm64)$/.test(processor) ? 'arm64' : undefined;
 }

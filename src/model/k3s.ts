@@ -8,6 +8,9 @@ export const apiPort = 6443;
 /** Longhorn runs on these two only. */
 export type Architecture = 'amd64' | 'arm64';
 
+/** The keys of k3s's config files are the names of its flags. */
+export type K3sConfig = Record<string, string | boolean | string[]>;
+
 /** Negative if `a` is the older release. */
 export function compareReleases(a: string, b: string): number {
   const [first, second] = [a, b].map(numbersOf);

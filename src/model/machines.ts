@@ -102,12 +102,8 @@ export const machinesSchema = closedObject(
     ),
     bastion: Type.Optional(sshHostSchema),
     apiName: Type.Optional(dnsText('A name or address for the API that outlives any one server.')),
-    bootWaitSeconds: Type.Optional(
-      Type.Integer({
-        description: 'How long to wait for a machine to boot. Default: 300.',
-        minimum: 0,
-        maximum: 86_400,
-      }),
+    waitForBoot: Type.Optional(
+      Type.Boolean({ description: 'Give a machine five minutes to answer. Default: true.' }),
     ),
     k3s: Type.Optional(k3sSchema),
   },

@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { sep } from 'node:path';
+import { PcloudError } from '../../model/errors.ts';
+import type { MachinesSpec } from '../../model/machines.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { mapHosts, mergeMachines, readMachines, writeMachines } from '../../plan/machines/record.ts';
+import type { Platform } from '../../plan/platform/state.ts';
+import { pathInFile } from '../../store/user-files.ts';
+import { carryOut, type Outcome } from '../carry-out.ts';
+import { openPlatform } from '../open-repos.ts';
+import type { Session } from '../session.ts';
+
+/** Commits the hosts and the pinned release, so that no later command needs the file. */
+export function recordMachines(session: Session, machines: MachinesSpec): Promise<Outcome<undefined>> {
+  const portable = withKeyFiles(machines, (path) =>
+    path.startsWith(homedir() + sep) ? `~/${path.slice(homedir().length + 1)}` : path,
+  );
+  return carryOut(session, async () => {
+    const { draft } = await openPlatform(session);
+    await writeMachines(draft, mergeMachines(await readMachines(draft), portable));
+    return { plan: draft.commit('Record the machines'), result: undefined };
+  });
+}
+
+export async function planRecordChange(
+  session: Session,
+  message: string,
+  change: (record: MachinesSpec) => MachinesSpec,
+): Promise<Plan> {
+  const platform = await openPlatform(session);
+  await writeMachines(platform.draft, change(await requireMachines(platform)));
+  return platform.draft.commit(message);
+}
+
+export async function requireMachines({ draft }: Platform): Promise<MachinesSpec> {
+  const record = await readMachines(draft);
+  if (record) return record;
+  throw new PcloudError(
+    'not-found',
+    'the platform repo has no record of machines: `pcloud cluster up` did not set this cluster up, or did not finish',
+    'Run `pcloud cluster up -f FILE`, with --adopt for a k3s that you installed yourself.',
+  );
+}
+
+/** A key file that another operator named, and this machine lacks, gives way to the agent and ~/.ssh/config. */
+export function withOwnKeyFiles(record: MachinesSpec): MachinesSpec {
+  return withKeyFiles(record, (path) => [pathInFile('.', path)].find((own) => existsSync(own)));
+}
+
+/** Paths in a file start at that file's folder. */
+export function machinesInFile(file: string, spec: MachinesSpec): MachinesSpec {
+  const { k3s } = spec;
+  return {
+    ...withKeyFiles(spec, (path) => pathInFile(file, path)),
+    ...(k3s?.filesDir && { k3s: { ...k3s, filesDir: pathInFile(file, k3s.filesDir) } }),
+  };
+}
+
+function withKeyFiles(spec: MachinesSpec, change: (path: string) => string | undefined): MachinesSpec {
+  function changed<Login extends { identityFile?: string }>({ identityFile, ...rest }: Login): Login {
+    const path = identityFile && change(identityFile);
+    return { ...rest, ...(path && { identityFile: path }) } as Login;
+  }
+  return {
+    ...mapHosts(spec, changed),
+    ...(spec.ssh && { ssh: changed(spec.ssh) }),
+    ...(spec.bastion && { bastion: changed(spec.bastion) }),
+  };
+}
