@@ -1,4 +1,5 @@
-import { stripVTControlCharacters, styleText } from 'node:util';
+import { styleText } from 'node:util';
+import { plainText } from '../formats/plain-text.ts';
 import type { Outcome } from '../workflows/carry-out.ts';
 
 export type Format = 'table' | 'json' | 'yaml';
@@ -12,9 +13,13 @@ export function printNote(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
-/** Colours text for stderr, if that is a terminal that wants colour. */
-export function paint(style: Parameters<typeof styleText>[0], text: string): string {
-  return process.stderr.isTTY && process.stderr.hasColors() ? styleText(style, text) : text;
+/** Colours text for a stream, if that is a terminal that wants colour. */
+export function paint(
+  style: Parameters<typeof styleText>[0],
+  text: string,
+  stream: NodeJS.WriteStream = process.stderr,
+): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
 }
 
 /** Prints the preview of a dry run, or else what `describe` says of the result. */
@@ -67,5 +72,5 @@ export function printFields(fields: Record<string, string[]>): void {
 
 /** Text from the cluster or a repo must not move the cursor. */
 export function oneLine(text: string): string {
-  return stripVTControlCharacters(text).replace(/\s+/g, ' ').trim();
+  return plainText(text.replace(/\s/g, ' ')).replace(/ +/g, ' ').trim();
 }

@@ -39,6 +39,7 @@ import { schemaCommand } from './commands/schema.ts';
 import { shareAddCommand } from './commands/share-add.ts';
 import { shareListCommand } from './commands/share-list.ts';
 import { shareRemoveCommand } from './commands/share-remove.ts';
+import { statusCommand } from './commands/status.ts';
 import { volumeAttachCommand } from './commands/volume-attach.ts';
 import { volumeDeleteCommand } from './commands/volume-delete.ts';
 import { volumeListCommand } from './commands/volume-list.ts';
@@ -109,6 +110,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   configGetCommand(config);
   configSetCommand(config);
 
+  statusCommand(program);
   applyCommand(program);
   diffCommand(program);
   historyCommand(program);

@@ -11,12 +11,13 @@ type SourceRef = ObjectName & { kind: string };
 
 export type Source = FluxObject<object, { artifact?: { revision: string } }>;
 
+interface Inventory {
+  inventory?: { entries?: { id: string; v: string }[] };
+}
+
 export type Kustomization = FluxObject<
-  { sourceRef: SourceRef },
-  {
-    lastAppliedRevision?: string;
-    inventory?: { entries?: { id: string; v: string }[] };
-  }
+  { sourceRef: SourceRef; path?: string },
+  Inventory & { lastAppliedRevision?: string; lastAttemptedRevision?: string }
 >;
 
 export type HelmChart = FluxObject<
@@ -28,9 +29,9 @@ export type HelmRelease = FluxObject<
   {
     targetNamespace?: string;
     chart?: { spec: { chart: string; reconcileStrategy?: string } };
-    valuesFrom?: object[];
+    valuesFrom?: { kind: string; name: string }[];
   },
-  { helmChart?: string; lastAttemptedRevision?: string }
+  Inventory & { helmChart?: string; lastAttemptedRevision?: string }
 >;
 
 export function sourceOf({ spec, metadata }: Kustomization | HelmChart): ObjectRef {
@@ -43,8 +44,8 @@ export function commitOf(revision: string): string {
   return revision.slice(revision.lastIndexOf(':') + 1);
 }
 
-/** What the Kustomization has applied. */
-export function inventoryOf({ status }: Kustomization): ObjectRef[] {
+/** What the object has applied. */
+export function inventoryOf({ status }: Kustomization | HelmRelease): ObjectRef[] {
   return (status?.inventory?.entries ?? []).map(({ id, v: version }) => {
     // NAMESPACE_NAME_GROUP_KIND, where a colon in the name is written as two underscores.
     const [, namespace, name = '', group, kind = ''] = /^([^_]*)_(.*)_([^_]*)_([^_]*)$/.exec(id) ?? [];

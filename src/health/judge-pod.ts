@@ -9,6 +9,7 @@ interface ContainerState {
 
 interface ContainerStatus {
   name: string;
+  ready?: boolean;
   state?: ContainerState;
   lastState?: ContainerState;
 }
@@ -75,6 +76,17 @@ function judgeEndedPod(pod: Pod): Verdict {
   if (!culprit) return failed(refOf(pod), wordsOf(pod.status) || 'failed');
   const log = { container: culprit.name, previous: false };
   return failed(refOf(pod), `container ${culprit.name} ${exitOf(culprit.state)}`, { log });
+}
+
+/** Between its pauses, a container in a crash loop shows as ended or as just started. */
+export function judgeRestarts(pod: Pod): Verdict {
+  const verdicts = containersOf(pod).map(({ name, ready: isReady, state, lastState }) => {
+    const last = state?.terminated ? state : lastState;
+    if (isReady || !last?.terminated?.exitCode) return ready;
+    const log = { container: name, previous: last === lastState };
+    return failed(refOf(pod), `container ${name} ${exitOf(last)}`, { log });
+  });
+  return worst(verdicts);
 }
 
 function containersOf({ status }: Pod): ContainerStatus[] {

@@ -8,6 +8,8 @@ import { JUDGED_KINDS, judgeObject } from './judge-object.ts';
 import { ifAllowed, type Reader } from './reader.ts';
 import { ready, type Verdict, waiting, worst } from './verdict.ts';
 
+export const RELEASE_LABEL = 'helm.toolkit.fluxcd.io/name';
+
 /** Ready on a HelmRelease that does not wait means only "applied", so its objects are judged too. */
 export async function judgeRelease(release: HelmRelease, reader: Reader): Promise<Verdict> {
   if (release.metadata.deletionTimestamp) return waiting(refOf(release), 'it is being deleted');
@@ -21,9 +23,13 @@ export async function judgeRelease(release: HelmRelease, reader: Reader): Promis
   if (release.spec.valuesFrom?.length && !release.spec.suspend && hasPendingRequest(release)) {
     return waiting(refOf(release), 'reading its values');
   }
+  return judgeReleaseMembers(release, reader);
+}
+
+export async function judgeReleaseMembers(release: HelmRelease, reader: Reader): Promise<Verdict> {
   const namespace = release.spec.targetNamespace ?? release.metadata.namespace;
-  const objects = (await Promise.all(JUDGED_KINDS.map((kind) => reader.list(kind, namespace)))).flat();
-  const members = objects.filter((object) => belongsTo(release, object));
+  const lists = await Promise.all(JUDGED_KINDS.map((kind) => reader.list(kind, namespace, RELEASE_LABEL)));
+  const members = lists.flat().filter((object) => belongsTo(release, object));
   return worst(await Promise.all(members.map((object) => judgeObject(object, reader))));
 }
 
@@ -62,7 +68,7 @@ function hasSeenSpec({ metadata, status }: HelmRelease): boolean {
 /** Hooks are left out: Helm has waited for them, and one that failed long ago may still be there. */
 function belongsTo(release: HelmRelease, { metadata }: KubeObject): boolean {
   return (
-    metadata.labels?.['helm.toolkit.fluxcd.io/name'] === release.metadata.name &&
+    metadata.labels?.[RELEASE_LABEL] === release.metadata.name &&
     metadata.labels['helm.toolkit.fluxcd.io/namespace'] === release.metadata.namespace &&
     !metadata.annotations?.['helm.sh/hook'] &&
     !metadata.deletionTimestamp

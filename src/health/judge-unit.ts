@@ -4,9 +4,9 @@ import { groupOf, isKind, kinds } from '../kube/kinds.ts';
 import { isObserved, refOf } from '../kube/objects.ts';
 import type { ObjectRef } from '../model/objects.ts';
 import { fluxFailure, fluxProgress, suspended } from './judge-flux.ts';
-import { ABSENT, hasHealth, judgeRef } from './judge-object.ts';
+import { ABSENT, hasHealth, JUDGED_KINDS, judgeRef } from './judge-object.ts';
 import { judgeRelease } from './judge-release.ts';
-import type { Reader } from './reader.ts';
+import { ifAllowed, type Reader } from './reader.ts';
 import { ready, type Verdict, waiting, worst } from './verdict.ts';
 
 /** Whether a commit is the awaited one, or a descendant of it. */
@@ -44,7 +44,12 @@ function judgeLaggingSource(source: Source): Verdict {
 /** Ready once everything that the unit applied works. Child units and their sources answer for themselves. */
 export async function judgeInventory(unit: Kustomization, reader: Reader): Promise<Verdict> {
   const members = inventoryOf(unit).filter((ref) => hasHealth(ref) && !isUnitOrSource(ref));
-  return worst(await Promise.all(members.map((ref) => judgeMember(ref, reader))));
+  // A colleague may not read every custom kind that their repo may create.
+  const judge = async (ref: ObjectRef): Promise<Verdict> =>
+    isKind(ref, kinds.HelmRelease, ...JUDGED_KINDS)
+      ? judgeMember(ref, reader)
+      : ((await ifAllowed(judgeMember(ref, reader))) ?? ready);
+  return worst(await Promise.all(members.map(judge)));
 }
 
 function isUnitOrSource(ref: ObjectRef): boolean {

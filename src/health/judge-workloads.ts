@@ -50,7 +50,8 @@ export async function judgeDeployment(deployment: Deployment, reader: Reader): P
   const progress = conditionOf(deployment, 'Progressing');
   if (pods.state === 'failed') return pods;
   if (progress?.reason === 'ProgressDeadlineExceeded' && progress.message?.includes(current.metadata.name)) {
-    return failed(subject, `${wordsOf(progress)}${pods.state === 'waiting' ? ` ${pods.reason}` : ''}`);
+    const cause = pods.state === 'waiting' ? pods : undefined;
+    return failed(subject, `${wordsOf(progress)}${cause ? ` ${cause.reason}` : ''}`, { cause });
   }
   const degraded = progress?.reason === 'NewReplicaSetAvailable' && !isTrue(deployment, 'Available');
   if (pods.state === 'waiting') return { ...pods, degraded };

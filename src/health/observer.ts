@@ -1,4 +1,4 @@
-import type { Kube } from '../kube/kube.ts';
+import type { Kube, Selection } from '../kube/kube.ts';
 import type { LiveObject } from '../kube/objects.ts';
 import { watchObjects } from '../kube/watch.ts';
 import type { KubeObject, ObjectKind, ObjectRef } from '../model/objects.ts';
@@ -28,14 +28,18 @@ export class Observer implements Reader {
   }
 
   list<T extends KubeObject = LiveObject>(kind: ObjectKind, namespace?: string): Promise<T[]> {
-    const key = collectionKey(kind, namespace);
+    return this.select(kind, { namespace }) as Promise<T[]>;
+  }
+
+  select(kind: ObjectKind, selection: Selection): Promise<KubeObject[]> {
+    const key = collectionKey(kind, selection);
     if (!this.collections.has(key)) {
-      const watch = watchObjects(this.kube, kind, { namespace });
+      const watch = watchObjects(this.kube, kind, selection);
       const first = watch.next().then(({ value }) => value);
       this.collections.set(key, first);
       void this.follow(key, first, watch);
     }
-    return this.collections.get(key) as Promise<T[]>;
+    return this.collections.get(key)!;
   }
 
   /** Returns a function that ends the subscription. */

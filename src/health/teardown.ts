@@ -1,5 +1,5 @@
 import type { Kustomization } from '../flux/objects.ts';
-import { describeRef, isKind, kinds } from '../kube/kinds.ts';
+import { isKind, kinds } from '../kube/kinds.ts';
 import { conditionOf, isObserved, type LiveObject, refOf } from '../kube/objects.ts';
 import { environmentRoot, environmentUnit } from '../model/flux-objects.ts';
 import type { ObjectKind, ObjectName } from '../model/objects.ts';
@@ -91,13 +91,6 @@ async function judgeNamespaceGone(reader: Reader, name: string): Promise<Verdict
   return held && held.status === 'True' && verdict.state === 'waiting'
     ? failed(verdict.subject, verdict.reason, { patienceMs: 4 * PATIENCE_MS })
     : verdict;
-}
-
-/** What holds a teardown up, if anything does. */
-export function blockerIn(verdict: Verdict): { blocker: string; message: string } | undefined {
-  if (verdict.state !== 'failed') return undefined;
-  const blocker = describeRef(verdict.subject);
-  return { blocker, message: `${blocker}: ${verdict.reason}` };
 }
 
 async function judgeAllLeaving(objects: LiveObject[], reader: Reader): Promise<Verdict> {

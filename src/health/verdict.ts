@@ -28,9 +28,12 @@ export interface Failed {
   nudge?: boolean;
   /** The container, in the subject Pod, whose log explains the failure. */
   log?: { container: string; previous: boolean };
+  /** What the subject gave up waiting for. */
+  cause?: Waiting;
 }
 
-export type Verdict = Ready | Waiting | Failed;
+export type Trouble = Waiting | Failed;
+export type Verdict = Ready | Trouble;
 
 export const ready: Ready = { state: 'ready' };
 

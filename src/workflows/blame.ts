@@ -8,8 +8,6 @@ import { BrokenFileError } from '../plan/draft.ts';
 import type { UnitWait } from '../plan/plan.ts';
 import type { Session } from './session.ts';
 
-type Unit = Kustomization & { spec: { path?: string }; status?: { lastAttemptedRevision?: string } };
-
 const mostSuspects = 100;
 const mostShown = 5;
 
@@ -30,7 +28,7 @@ export async function withFileBlame(session: Session, error: unknown): Promise<u
 /** Adds to Flux's refusal of a unit the files and commits behind it, and what becomes of pcloud's own commit. */
 export async function withUnitBlame(session: Session, wait: UnitWait, error: unknown): Promise<unknown> {
   if (!hasCode(error, 'broken-repo')) return error;
-  const unit = await session.kube.get<Unit>({ ...kinds.Kustomization, ...wait.unit });
+  const unit = await session.kube.get<Kustomization>({ ...kinds.Kustomization, ...wait.unit });
   const attempted = unit?.status?.lastAttemptedRevision;
   if (!attempted) return error;
   const applied = unit.status?.lastAppliedRevision;

@@ -1,24 +1,33 @@
-import { unitPhase } from '../../health/unit-phase.ts';
+import { ClusterView } from '../../health/cluster-view.ts';
+import { Examiner } from '../../health/examiner.ts';
 import { kinds } from '../../kube/kinds.ts';
 import type { LiveObject } from '../../kube/objects.ts';
 import { appUnit } from '../../model/flux-objects.ts';
 import type { EnvironmentContext } from '../../model/environment-context.ts';
 import type { Phase } from '../../model/objects.ts';
-import { appFolder, appNames, describeOrigin, readableAppRecords, urlOf } from '../../plan/apps/record.ts';
+import {
+  appFolder,
+  appNames,
+  describeOrigin,
+  readableAppRecords,
+  urlOf,
+  type AppRecord,
+} from '../../plan/apps/record.ts';
 import { manifestsOf } from '../../plan/units.ts';
 import type { Job } from '../job.ts';
 import { openEnvironment } from '../open-repos.ts';
 import type { Session } from '../session.ts';
+import { liveUrls, urlsByHolder } from '../status/urls.ts';
 import { openAppSession } from './open-apps.ts';
 
-export interface AppState {
+interface AppState {
   phase: Phase;
   reason?: string;
+  url?: string;
 }
 
 export interface AppSummary extends AppState {
   name: string;
-  url?: string;
   source?: string;
 }
 
@@ -28,14 +37,17 @@ export async function listApps(job: Job, environment: string): Promise<AppSummar
 
 export async function summarizeApps(session: Session, environment: string): Promise<AppSummary[]> {
   const { draft, context } = await openEnvironment(session, environment);
-  const [names, records] = await Promise.all([appNames(draft), readableAppRecords(draft)]);
+  const [names, records, stateOf] = await Promise.all([
+    appNames(draft),
+    readableAppRecords(draft),
+    appStates(session, context),
+  ]);
   const installed = names.map(async (name): Promise<AppSummary> => {
     const record = records.get(name);
     if (!record) return { name, phase: 'Unavailable', reason: 'its app.yaml cannot be read' };
     return {
       name,
-      ...(await stateOf(session, context, name)),
-      url: urlOf(record),
+      ...(await stateOf(name, record)),
       source: describeOrigin(record.source),
     };
   });
@@ -49,13 +61,19 @@ export async function summarizeApps(session: Session, environment: string): Prom
   return [...(await Promise.all(installed)), ...leaving];
 }
 
-export async function stateOf(
-  session: Session,
-  context: EnvironmentContext,
-  name: string,
-): Promise<AppState> {
-  if (context.suspended) return { phase: 'Unavailable', reason: 'the environment is suspended' };
-  return unitPhase(session.observer, appUnit(context.name, name));
+/** Returns how any app of the environment is doing, and where it answers, as `pcloud status` has it. */
+export async function appStates(
+  { observer }: Session,
+  { name: environment, suspended }: EnvironmentContext,
+): Promise<(name: string, record: AppRecord) => Promise<AppState>> {
+  const examiner = new Examiner(new ClusterView(observer, environment), observer.kube);
+  const urlsOf = urlsByHolder(await liveUrls(examiner.reader, new Set([environment])));
+  return async (name, record) => {
+    const url = urlsOf({ environment, unit: name })[0] ?? urlOf(record);
+    if (suspended) return { phase: 'Unavailable', reason: 'the environment is suspended', url };
+    const { phase, reason } = await examiner.healthOf(appUnit(environment, name));
+    return { phase, reason, url };
+  };
 }
 
 /** A release can outlast its unit while Helm uninstalls it. */

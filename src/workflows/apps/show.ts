@@ -5,10 +5,10 @@ import { readKeptData, type KeptClaim } from '../../plan/apps/kept-data.ts';
 import { readPart } from '../../plan/apps/kept-secrets.ts';
 import { renderAnyApp } from '../../plan/apps/put-app.ts';
 import { readApp } from '../../plan/apps/read-app.ts';
-import { describeOrigin, urlOf } from '../../plan/apps/record.ts';
+import { describeOrigin } from '../../plan/apps/record.ts';
 import { leafPaths, valueAt } from '../../plan/apps/values.ts';
 import type { Job } from '../job.ts';
-import { stateOf, type AppSummary } from './list.ts';
+import { appStates, type AppSummary } from './list.ts';
 import type { AppName } from './live-objects.ts';
 import { openApps, openAppSession } from './open-apps.ts';
 
@@ -32,7 +32,7 @@ export async function showApp(
   const { draft, context } = apps;
   const app = await readApp(draft, name);
   const [state, kept, generated] = await Promise.all([
-    stateOf(session, context, name),
+    appStates(session, context).then((stateOf) => stateOf(name, app.record)),
     readKeptData(draft, name),
     readPart(draft, name, 'generated'),
   ]);
@@ -49,7 +49,6 @@ export async function showApp(
   return {
     name,
     ...state,
-    url: urlOf(app.record),
     address: own(context.addresses, name),
     source: describeOrigin(app.record.source),
     images: app.record.images,

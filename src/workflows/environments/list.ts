@@ -2,6 +2,7 @@ import { domainOf, environmentNames, readableEnvironments } from '../../plan/env
 import type { Job } from '../job.ts';
 import { openPlatform } from '../open-repos.ts';
 import { openSession } from '../session.ts';
+import { examinerOf } from '../status/health.ts';
 import { stateOf, type EnvironmentState } from './state.ts';
 
 export interface EnvironmentSummary extends EnvironmentState {
@@ -13,6 +14,7 @@ export interface EnvironmentSummary extends EnvironmentState {
 
 export async function listEnvironments(job: Job): Promise<EnvironmentSummary[]> {
   const session = await openSession(job);
+  const examiner = examinerOf(session.kube);
   const platform = await openPlatform(session);
   const records = await readableEnvironments(platform);
   const summaries = (await environmentNames(platform)).map(async (name): Promise<EnvironmentSummary> => {
@@ -23,7 +25,7 @@ export async function listEnvironments(job: Job): Promise<EnvironmentSummary[]> 
     const { owner, suspended } = record;
     return {
       name,
-      ...(await stateOf(session, record)),
+      ...(await stateOf(examiner, record)),
       domain: domainOf(platform.cluster, record),
       owner,
       suspended,

@@ -6,6 +6,7 @@ import { summarizeApps, type AppSummary } from '../apps/list.ts';
 import { openAppSession } from '../apps/open-apps.ts';
 import type { Job } from '../job.ts';
 import { openPlatform } from '../open-repos.ts';
+import { examinerOf } from '../status/health.ts';
 import { usageOf, type Usage } from './quota.ts';
 import { stateOf, type EnvironmentState } from './state.ts';
 
@@ -26,7 +27,7 @@ export async function showEnvironment(job: Job, name: string): Promise<Environme
   const record = await readEnvironment(platform, name);
   const { owner, quota, suspended = false, addresses = [], shares = [] } = record;
   const [state, usage, apps] = await Promise.all([
-    stateOf(session, record),
+    stateOf(examinerOf(session.kube, name), record),
     usageOf(session.kube, name),
     record.deletion ? [] : summarizeApps(session, name),
   ]);

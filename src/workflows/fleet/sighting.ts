@@ -1,5 +1,5 @@
+import { Examiner } from '../../health/examiner.ts';
 import { Observer } from '../../health/observer.ts';
-import { unitPhase } from '../../health/unit-phase.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { messageOf, PcloudError } from '../../model/errors.ts';
 import { environmentUnit, platformRoot } from '../../model/flux-objects.ts';
@@ -27,14 +27,15 @@ export async function lookAt(job: Job, patienceMs: number): Promise<Sighting & {
     deadline = giveUpAfter(judgingMs);
     const names = new Set([platformRoot.name, ...units.map(({ metadata }) => metadata.name)]);
     const observer = new Observer(kube, signal);
+    const examiner = new Examiner(observer, kube);
     const phases = await Promise.all(
       [...names]
         .filter((name) => !name.startsWith(environmentUnit('').name))
-        .map((name) => unitPhase(observer, { name, namespace: fluxNamespace })),
+        .map((name) => examiner.healthOf({ name, namespace: fluxNamespace })),
     ).finally(() => observer.close());
     const worst =
       phases.find(({ phase }) => phase === 'Unavailable') ?? phases.find(({ phase }) => phase !== 'Ready');
-    return { phase: 'Ready', ...worst, kubernetes: gitVersion };
+    return { phase: worst?.phase ?? 'Ready', reason: worst?.reason, kubernetes: gitVersion };
   } catch (error) {
     job.signal.throwIfAborted();
     return { phase: 'Unavailable', reason: messageOf(ended.signal.reason ?? error), unreachable: true };

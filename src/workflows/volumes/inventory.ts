@@ -45,7 +45,7 @@ export function isEnvironmentNamespace({ metadata }: KubeObject): boolean {
 function snapshotReader({ kube }: Session): Reader {
   const lists = new Map<string, Promise<KubeObject[]>>();
   const list: Reader['list'] = (kind, namespace) => {
-    const key = collectionKey(kind, namespace);
+    const key = collectionKey(kind, { namespace });
     if (!lists.has(key)) lists.set(key, kube.list(kind, { namespace }));
     return lists.get(key) as never;
   };

@@ -1,0 +1,29 @@
+import { hasCode } from '../../model/errors.ts';
+import { assemble, reportWithoutCluster, reposToAsk } from './assemble.ts';
+import { askForHeads } from './git-heads.ts';
+import { examinerOf } from './health.ts';
+import type { StatusOptions, StatusReport } from './report.ts';
+import { type StatusSource, type Target, targetOf } from './target.ts';
+import { environmentsIn, prefetchTree, readTree } from './tree.ts';
+
+/** Reads the tree once. A cluster or a git server that is down, or is not who it was, is part of the answer. */
+export async function readStatus(source: StatusSource, options: StatusOptions = {}): Promise<StatusReport> {
+  try {
+    return await statusOf(await targetOf(source, options));
+  } catch (error) {
+    if (hasCode(error, 'unreachable', 'host-key-changed')) return reportWithoutCluster(error);
+    throw error;
+  }
+}
+
+export async function statusOf(target: Target): Promise<StatusReport> {
+  const examiner = examinerOf(target.kube, target.environment);
+  prefetchTree(examiner.reader, target);
+  const names = environmentsIn(examiner.reader, target);
+  const heads = askForHeads(
+    target,
+    names.then((all) => reposToAsk(target, all)),
+  );
+  const tree = await readTree(examiner, target, await names);
+  return assemble(target, tree, await heads());
+}
