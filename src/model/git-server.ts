@@ -17,6 +17,8 @@ export interface GitAddress {
   port: number;
   /** The pinned key, as `TYPE BASE64`. */
   hostKey: string;
+  /** Accepted too, while the server changes its key. */
+  nextHostKey?: string;
 }
 
 /** Both halves in OpenSSH's text formats. */

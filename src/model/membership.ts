@@ -1,4 +1,5 @@
 import type { EnvironmentContext } from './environment-context.ts';
+import type { PublishedHostKey } from './host-keys.ts';
 
 /** Holds the accounts of colleagues. No environment can run a pod there, so none can get their tokens. */
 export const accessNamespace = 'pcloud-access';
@@ -7,11 +8,10 @@ export const accessNamespace = 'pcloud-access';
 export const cardName = 'pcloud-access';
 
 /** What that ConfigMap holds. It stands in for the platform repo, which a colleague cannot read. */
-export interface AccessCard {
+export interface AccessCard extends PublishedHostKey {
   format: number;
   id: string;
   gitAddress: string;
-  hostKey: string;
   /** The platform repo's name. */
   repo: string;
   branch: string;

@@ -21,10 +21,21 @@ export type ClusterRecord = Omit<Static<typeof clusterRecordSchema>, 'settings'>
 
 export const accessRecordSchema = closedObject({
   hostKey: Type.String(),
+  retiringHostKey: Type.Optional(
+    Type.String({ description: 'Still trusted, until a rotation has finished.' }),
+  ),
+  hostKeyHandovers: Type.Optional(
+    Type.Array(closedObject({ from: Type.String(), to: Type.String(), signature: Type.String() })),
+  ),
   recoveryRecipient: Type.String(),
   fluxRecipient: Type.String(),
   operators: Type.Array(
-    closedObject({ name: Type.String(), sshKey: Type.String(), ageRecipient: Type.String() }),
+    closedObject({
+      name: Type.String(),
+      sshKey: Type.String(),
+      retiringSshKey: Type.Optional(Type.String()),
+      ageRecipient: Type.String(),
+    }),
     { minItems: 1 },
   ),
   users: Type.Array(

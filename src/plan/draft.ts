@@ -60,6 +60,14 @@ export class Draft {
     this.edit(path, { secret, recipients }, unchanged);
   }
 
+  /** Encrypts a committed secret anew, unless it has exactly the readers that a new one would. */
+  async resealSecret(path: string): Promise<void> {
+    const { recipients } = this.repo;
+    const committed = await this.open(path, await this.repo.files.read(path));
+    if (committed && !isDeepStrictEqual(new Set(committed.recipients), new Set(recipients)))
+      this.edit(path, { secret: committed.secret, recipients });
+  }
+
   /** The commit, or none if nothing changed. */
   commit(message: string): CommitAction[] {
     if (this.edits.size === 0) return [];

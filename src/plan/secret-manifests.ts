@@ -1,9 +1,12 @@
 import { ageSecretName, deployKeySecretName } from '../model/flux-objects.ts';
 import type { SshKeyPair } from '../model/git-server.ts';
+import { acceptedHostKeys, publishedHostKey } from '../model/host-keys.ts';
 import type { ObjectName, SecretManifest } from '../model/objects.ts';
 import type { AccessRecord, ClusterRecord } from '../model/records.ts';
-import { gitHostOf } from './units.ts';
+import { gitHostOf, manifestsOf } from './units.ts';
 
+/** Where the platform repo has Flux's own two key files. */
+export const fluxKeysFolder = manifestsOf('pcloud-flux');
 export const ageKeyFile = 'age-key.sops.yaml';
 export const deployKeyFile = 'deploy-key.sops.yaml';
 
@@ -44,11 +47,15 @@ export function ageIdentities(stringData: Record<string, string>): string[] {
     .map(([, identity]) => identity);
 }
 
-export function deployKeySecret(
-  namespace: string,
-  key: SshKeyPair,
-  { cluster, access }: { cluster: ClusterRecord; access: AccessRecord },
-): SecretManifest {
+type Records = { cluster: ClusterRecord; access: AccessRecord };
+
+export function knownHostsOf({ cluster, access }: Records): string {
+  const { hostKey, nextHostKey } = acceptedHostKeys(publishedHostKey(access));
+  const keys = nextHostKey ? [hostKey, nextHostKey] : [hostKey];
+  return keys.map((key) => `${gitHostOf(cluster.settings)} ${key}\n`).join('');
+}
+
+export function deployKeySecret(namespace: string, key: SshKeyPair, records: Records): SecretManifest {
   return {
     apiVersion: 'v1',
     kind: 'Secret',
@@ -56,7 +63,7 @@ export function deployKeySecret(
     type: 'Opaque',
     stringData: {
       identity: key.privateKey,
-      known_hosts: `${gitHostOf(cluster.settings)} ${access.hostKey}\n`,
+      known_hosts: knownHostsOf(records),
     },
   };
 }

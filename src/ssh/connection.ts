@@ -45,6 +45,11 @@ export class SshConnection {
     return this.#options.outageLimitMs ?? (this.#everConnected ? 120_000 : 15_000);
   }
 
+  /** A connection of its own by the same route, such as for another key. */
+  with(changes: Partial<Pick<ConnectionOptions, 'address' | 'identity'>>): SshConnection {
+    return new SshConnection({ ...this.#options, ...changes });
+  }
+
   /** Starts connecting. The first command meets any failure again, and reports it. */
   warmUp(): void {
     this.#connected().catch(() => undefined);
@@ -73,13 +78,14 @@ export class SshConnection {
     const { address, signal } = this;
     signal.throwIfAborted();
     const pinned = parsePublicKey(address.hostKey, 'the pinned host key');
+    const next = address.nextHostKey && parsePublicKey(address.nextHostKey, 'the next host key');
     const socket = await (this.#options.dial ?? dialDirectly)(address.host, address.port, signal);
     const client = await logIn(socket, {
       username: 'git',
       // soft-serve lets any key in as anonymous, so a second key on offer could shadow the right one.
       authHandler: [{ ...this.identity.login(), username: 'git' }],
       checkHostKey: (offered) => {
-        if (offered !== pinned) throw this.#hostKeyChanged(pinned, offered);
+        if (offered !== pinned && offered !== next) throw this.#hostKeyChanged(pinned, offered);
       },
       readyTimeout: 30_000,
       signal,

@@ -37,6 +37,9 @@ export function fingerprint(publicKey: string): string {
   return `SHA256:${hash.digest('base64').replace(/=+$/, '')}`;
 }
 
-export function knownHostsLine({ host, port, hostKey }: GitAddress): string {
-  return `${port === 22 ? host : `[${host}]:${port}`} ${parsePublicKey(hostKey, 'the host key')}`;
+/** Two lines while the server changes its key. */
+export function knownHostsLine({ host, port, hostKey, nextHostKey }: GitAddress): string {
+  return (nextHostKey ? [hostKey, nextHostKey] : [hostKey])
+    .map((key) => `${port === 22 ? host : `[${host}]:${port}`} ${parsePublicKey(key, 'the host key')}`)
+    .join('\n');
 }

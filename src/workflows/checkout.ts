@@ -3,7 +3,6 @@ import { knownHostsLine } from '../ssh/keys.ts';
 import { needsOperator } from './access/colleague.ts';
 import type { Job } from './job.ts';
 import { openEnvironment } from './open-repos.ts';
-import { operatorKeyPath } from './operator.ts';
 import { openSession } from './session.ts';
 
 /** Clones the platform repo, or an environment's, and returns its URL. */
@@ -19,7 +18,8 @@ export async function checkOut(job: Job, folder: string, environment?: string): 
     url,
     folder,
     branch: marker.branch,
-    identityFile: session.colleague?.keyPath ?? operatorKeyPath(keyring),
+    // Without this file ssh asks the agent for the key in the .pub beside it, so the path outlasts any rotation.
+    identityFile: session.colleague?.keyPath ?? keyring.path('sshPrivate'),
     knownHostsFile: keyring.path('knownHosts'),
     bastion: (job.member?.hub ?? session).kube.route.bastion,
     signal: job.signal,

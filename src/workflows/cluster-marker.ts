@@ -1,22 +1,24 @@
 import type { Kube } from '../kube/kube.ts';
 import { kinds } from '../kube/kinds.ts';
 import { PcloudError } from '../model/errors.ts';
+import type { PublishedHostKey } from '../model/host-keys.ts';
 import { memberRepo } from '../model/names.ts';
 import type { KubeObject } from '../model/objects.ts';
 import { Keyring } from '../store/keyring.ts';
 import type { MemberTarget } from './job.ts';
 
 /** Says that a cluster is pcloud's, and how to find its keys and its repo. Written before any other change. */
-export interface ClusterMarker {
+export interface ClusterMarker extends PublishedHostKey {
   id: string;
   gitAddress: string;
-  hostKey: string;
   repo: string;
   branch: string;
   /** Names of the components that pcloud installs there, comma-separated. */
   components: string;
   /** In a member of a fleet: the ID of the first cluster, which has the git server. */
   hub?: string;
+  /** Set once the recovery key has been rotated: the public half of the one in force. */
+  recoveryRecipient?: string;
 }
 
 const metadata = { name: 'pcloud', namespace: 'kube-system' };
@@ -50,6 +52,10 @@ export function checkIsMember(marker: ClusterMarker, { name, id, hub }: MemberTa
     `the cluster that was reached is not the member ${name}: its ConfigMap kube-system/pcloud names another cluster's ID, repo or git server`,
     'A cluster has one name in one fleet. Check which cluster the context leads to.',
   );
+}
+
+export async function patchMarker(kube: Kube, data: Partial<ClusterMarker>): Promise<void> {
+  await kube.patch({ ...kinds.ConfigMap, ...metadata }, { data });
 }
 
 export async function writeMarker(kube: Kube, data: ClusterMarker): Promise<void> {

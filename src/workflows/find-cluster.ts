@@ -23,7 +23,11 @@ export async function findCluster(job: Job): Promise<FoundCluster> {
     if (!hasCode(error, 'forbidden')) throw error;
     const card = await (await import('./access/colleague.ts')).readCard(kube);
     if (!card) throw error;
-    const { id, gitAddress, hostKey, repo, branch } = card;
-    return { kube, marker: { id, gitAddress, hostKey, repo, branch, components: '' }, card };
+    const { id, gitAddress, hostKey, hostKeyHandovers, repo, branch } = card;
+    return {
+      kube,
+      marker: { id, gitAddress, hostKey, hostKeyHandovers, repo, branch, components: '' },
+      card,
+    };
   }
 }

@@ -7,7 +7,7 @@ import { BrokenFileError, Draft } from '../plan/draft.ts';
 import { environmentSecretPath } from '../plan/environments/create.ts';
 import { contextOf, readEnvironment, refuseIfDeleting } from '../plan/environments/records.ts';
 import { readPlatform, type Platform, type PlatformView } from '../plan/platform/state.ts';
-import { ageIdentities, ageKeyFile } from '../plan/secret-manifests.ts';
+import { ageIdentities, ageKeyFile, fluxKeysFolder } from '../plan/secret-manifests.ts';
 import { recipientOf } from '../secrets/age.ts';
 import { decryptSecret, sopsRecipients } from '../secrets/sops.ts';
 import { templates } from '../store/templates.ts';
@@ -45,8 +45,18 @@ export async function openPlatform(session: Session): Promise<Platform> {
   return readPlatform(await platformView(session, files), templates);
 }
 
+/** A secret from before an operator joined opens with Flux's keys, of which `files` has the retired ones too. */
 export async function platformView({ keyring, marker }: Session, files: RepoFiles): Promise<PlatformView> {
-  return viewOf(marker.repo, files, [await keyring.read('age')]);
+  const view = viewOf(marker.repo, files, await keyring.identities('age'));
+  const openSecret: PlatformView['openSecret'] = (text) =>
+    view.openSecret(text).catch(async (error: unknown) => {
+      const fluxKeys =
+        hasCode(error, 'missing-keys') && (await files.read(`${fluxKeysFolder}/${ageKeyFile}`));
+      if (!fluxKeys) throw error;
+      const { secret } = await view.openSecret(fluxKeys.toString());
+      return viewOf(marker.repo, files, ageIdentities(secret.stringData)).openSecret(text);
+    });
+  return { ...view, openSecret };
 }
 
 export async function openEnvironment(session: Session, name: string): Promise<OpenEnvironment> {

@@ -13,7 +13,8 @@ import { openOwnKey } from './access/own-key.ts';
 import { checkIsMember, keyringOf, type ClusterMarker } from './cluster-marker.ts';
 import { findCluster, type FoundCluster } from './find-cluster.ts';
 import type { Job } from './job.ts';
-import { checkKeysFit, openSshKey, operatorKeyPath } from './operator.ts';
+import { followHostKey, gitAddressOf } from './keys/pinned-host-key.ts';
+import { openSshKey, operatorKeyPath } from './operator.ts';
 
 /** The target of a workflow: one cluster and its git server, with one connection to each. */
 export class Session {
@@ -35,7 +36,7 @@ export class Session {
   ) {
     const hub = job.member?.hub;
     if (job.member) checkIsMember(marker, job.member);
-    const address = { host: marker.gitAddress, port: 22, hostKey: marker.hostKey };
+    const address = gitAddressOf(marker);
     this.observer = new Observer(kube, job.signal);
     this.connection =
       hub?.connection ?? new SshConnection({ address, identity, signal: job.signal, dial: kube.dial });
@@ -87,14 +88,14 @@ export async function sessionAt(job: Job, { kube, marker, card }: FoundCluster):
   const { id, hostKey, context } = card;
   const keyring = new Keyring(id);
   await pinOnFirstUse(keyring, hostKey);
-  await checkKeysFit(keyring, marker);
+  const trusted = await followHostKey(keyring, marker);
   const { identity, keyPath } = await openOwnKey(job, keyring, card.sshKeys);
-  return new Session(job, kube, marker, identity, { context, keyPath });
+  return new Session(job, kube, trusted, identity, { context, keyPath });
 }
 
 export async function operatorSession(job: Job, kube: Kube, marker: ClusterMarker): Promise<Session> {
   if (job.member) return new Session(job, kube, marker, job.member.hub.connection.identity);
   const keyring = keyringOf(marker);
-  await checkKeysFit(keyring, marker);
-  return new Session(job, kube, marker, await openSshKey(job, { privateKeyPath: operatorKeyPath(keyring) }));
+  const trusted = await followHostKey(keyring, marker);
+  return new Session(job, kube, trusted, await openSshKey(job, { privateKeyPath: operatorKeyPath(keyring) }));
 }

@@ -1,5 +1,6 @@
 import { PcloudError } from '../model/errors.ts';
 import { caSecretPath } from '../plan/platform/first-commit.ts';
+import { recipientOf } from '../secrets/age.ts';
 import { keyringOf, requireMarker } from './cluster-marker.ts';
 import { reachCluster } from './connect.ts';
 import type { Job } from './job.ts';
@@ -17,8 +18,17 @@ export async function caCertificate(job: Job): Promise<string> {
   );
 }
 
-/** Needs no git server, since that may be what was lost. */
+/** The one in force, then the retired ones. Needs no git server, since that may be what was lost. */
 export async function recoveryKey(job: Job): Promise<string> {
   const marker = await requireMarker(await reachCluster(job));
-  return keyringOf(marker).read('recovery');
+  const keyring = keyringOf(marker);
+  const identities = await keyring.identities('recovery');
+  const recipients = await Promise.all(identities.map(recipientOf));
+  const inForce = identities[recipients.indexOf(marker.recoveryRecipient ?? recipients[0] ?? '')];
+  if (inForce) return [...new Set([inForce, ...identities])].join('\n');
+  throw new PcloudError(
+    'missing-keys',
+    `${keyring.path('recovery')} does not hold the cluster's present recovery key`,
+    'Export it on the machine that rotated it, or make another with `pcloud keys rotate recovery`.',
+  );
 }

@@ -1,5 +1,6 @@
 import { tenantAccount } from '../../model/flux-objects.ts';
 import type { RepoAccess } from '../../model/git-server.ts';
+import { publishedHostKey } from '../../model/host-keys.ts';
 import { accessNamespace, cardName, type AccessCard } from '../../model/membership.ts';
 import { environmentRepo, gitUser } from '../../model/names.ts';
 import type { ObjectRef } from '../../model/objects.ts';
@@ -55,7 +56,7 @@ export function accessTemplateData(records: Records, record: EnvironmentRecord):
     format: cluster.format,
     id: cluster.id,
     gitAddress: cluster.settings.softServeIp,
-    hostKey: access.hostKey,
+    ...publishedHostKey(access),
     repo: cluster.settings.repo,
     branch: cluster.settings.branch,
     context: contextOf(cluster, record),

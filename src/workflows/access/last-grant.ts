@@ -33,7 +33,10 @@ export async function lastGrant(
 }
 
 /** Newest first, without any that a user's commit broke. */
-async function* accessRecords(session: Session, { draft, access }: Platform): AsyncGenerator<AccessRecord> {
+export async function* accessRecords(
+  session: Session,
+  { draft, access }: Platform,
+): AsyncGenerator<AccessRecord> {
   yield access;
   const path = 'access.yaml';
   const repo = session.repo(draft.repo.name);

@@ -103,7 +103,7 @@ export function firstAccess(keys: BootstrapKeys, clusterName: string, repo: stri
   };
 }
 
-function privateHalfBeside(publicKeyPath: string | undefined): string | undefined {
+export function privateHalfBeside(publicKeyPath: string | undefined): string | undefined {
   const path = publicKeyPath?.replace(/\.pub$/, '');
   return path && path !== publicKeyPath && existsSync(path) ? path : undefined;
 }
