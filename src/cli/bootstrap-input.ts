@@ -5,7 +5,14 @@ import { bootstrapInputSchema, type BootstrapInput } from '../model/settings.ts'
 import { pathInFile, readNamedFile } from '../store/user-files.ts';
 
 const defaultFile = 'pcloud.yaml';
-const pathSettings = ['adminPubKey', 'adminPrivKey', 'chartsDir', 'dnsTokenFile', 'kubeconfig'] as const;
+const pathSettings = [
+  'adminPubKey',
+  'adminPrivKey',
+  'chartsDir',
+  'dnsTokenFile',
+  'backupCredentialsFile',
+  'kubeconfig',
+] as const;
 
 /** Flags win over the file. */
 export async function readBootstrapInput(flags: { file?: string }): Promise<BootstrapInput> {

@@ -9,6 +9,7 @@ import { appSetCommand } from './commands/app-set.ts';
 import { appShowCommand } from './commands/app-show.ts';
 import { appUpgradeCommand } from './commands/app-upgrade.ts';
 import { applyCommand } from './commands/apply.ts';
+import { backupCommand } from './commands/backup.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
@@ -115,6 +116,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   diffCommand(program);
   historyCommand(program);
   rollbackCommand(program);
+  backupCommand(program);
 
   cloneCommand(program);
   caCommand(program);

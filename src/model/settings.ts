@@ -1,4 +1,5 @@
 import { Type, type Static } from '@sinclair/typebox';
+import { backupSettingsSchema } from './backup-settings.ts';
 import { maxNameLength } from './names.ts';
 import { closedObject, dnsText, nameText } from './schema-parts.ts';
 
@@ -85,6 +86,7 @@ const chosenSettingsSchema = closedObject({
     maxLength: 100,
   }),
   certificates: Type.Optional(certificatesSchema),
+  backups: Type.Optional(backupSettingsSchema),
   existing: Type.Optional(existingSchema),
   chartValues: Type.Optional(
     Type.Object(
@@ -118,6 +120,9 @@ export const bootstrapInputSchema = closedObject(
     adminPrivKey: Type.Optional(Type.String({ description: 'File with your SSH private key.' })),
     chartsDir: Type.Optional(Type.String({ description: 'Folder of charts to use instead of downloads.' })),
     dnsTokenFile: Type.Optional(Type.String({ description: 'File with the Gandi or Cloudflare token.' })),
+    backupCredentialsFile: Type.Optional(
+      Type.String({ description: "File with the backup target's login." }),
+    ),
     kubeconfig: Type.Optional(Type.String({ description: 'Kubeconfig file. Default: as kubectl.' })),
     context: Type.Optional(Type.String({ description: 'Kubeconfig context. Default: as kubectl.' })),
     timeout: Type.Optional(Type.String({ description: 'How long to wait, such as 90s or 20m.' })),

@@ -36,6 +36,7 @@ export function bootstrapCommand(parent: Command): void {
     .option('--charts-dir <folder>', 'take charts from here instead of downloading them')
     .option('--storage-dir <folder>', 'where each node keeps volumes (default: /var/lib/longhorn)')
     .option('--volume-default-replica-count <count>', 'copies of each volume (default: the nodes, at most 3)')
+    .option('--backup-credentials-file <file>', 'YAML file with the login of an S3 or SMB backup target')
     .option('--repo <name>', 'name of the platform repo (default: pcloud)')
     .option('--branch <name>', 'branch that Flux follows (default: main)');
   withExamples(
@@ -57,7 +58,7 @@ export function bootstrapCommand(parent: Command): void {
 }
 
 function summary(
-  { cluster, repoUrl, keyFolder }: BootstrapResult,
+  { cluster, repoUrl, keyFolder, recoveryKeyFile }: BootstrapResult,
   target: TargetOptions,
   waited: boolean,
 ): string {
@@ -72,7 +73,13 @@ function summary(
     `  Apps   https://APP.ENVIRONMENT.${domain}, at ${ingressIp}`,
     `  Keys   ${keyFolder}`,
     '',
-    'Back up that folder, and keep the recovery key off this machine: pcloud keys export',
+    ...(recoveryKeyFile
+      ? [
+          `The recovery key is ${recoveryKeyFile}`,
+          'It must also be kept elsewhere, off this machine and off the cluster: without it no backup can be',
+          'restored. `pcloud keys export` prints it.',
+        ]
+      : ['The recovery key is not on this machine. Keep it safe: without it no backup can be restored.']),
     ...(domain.endsWith('.nip.io') ? [] : [`In your DNS, point *.${domain} at ${ingressIp}.`]),
     `Next: pcloud env create home${flags.join('')}`,
   ].join('\n');

@@ -1,6 +1,7 @@
 import { mergeValues } from '../../formats/values.ts';
 import type { AccessRecord, ClusterRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
+import { backupStoreValues } from '../backup/schedule.ts';
 import { certificateMode, dnsTokenOf } from './certificates.ts';
 
 type Values = Record<string, unknown>;
@@ -58,7 +59,10 @@ export const longhorn: Component = {
   beforeFlux: true,
   wanted: ({ existing }) => !existing?.storageClass,
   defaults: ({ volumeDefaultReplicaCount: replicas }) => ({
+    ...backupStoreValues(undefined),
     defaultSettings: {
+      // Or a stopped app, and one that runs only now and then, would have no backups.
+      allowRecurringJobWhileVolumeDetached: true,
       upgradeChecker: false,
       // An only copy is always the last one, so upstream's policy would block every drain for good.
       nodeDrainPolicy: replicas === 1 ? 'allow-if-replica-is-stopped' : 'block-if-contains-last-replica',
@@ -74,7 +78,8 @@ export const longhorn: Component = {
     },
     longhornUI: { replicas: 1 },
   }),
-  firm: ({ volumeDefaultReplicaCount: replicas, storageDir }) => ({
+  firm: ({ volumeDefaultReplicaCount: replicas, storageDir, backups }) => ({
+    ...(backups?.target && backupStoreValues(backups.target)),
     persistence: { reclaimPolicy: 'Retain', defaultClassReplicaCount: replicas },
     defaultSettings: { defaultReplicaCount: replicas, defaultDataPath: storageDir },
   }),

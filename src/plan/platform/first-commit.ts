@@ -4,6 +4,7 @@ import { infrastructureSource, platformRoot } from '../../model/flux-objects.ts'
 import type { PlatformKeys } from '../../model/keys.ts';
 import { fluxNamespace } from '../../model/names.ts';
 import type { Manifest, SecretManifest } from '../../model/objects.ts';
+import { writeBackupLogin } from '../backup/login.ts';
 import { generateFile } from '../generated-files.ts';
 import { userEffects } from '../git-users.ts';
 import type { Plan } from '../plan.ts';
@@ -31,12 +32,13 @@ export interface PlatformParts {
   /** Packaged charts, by their path in the repo. */
   charts: Map<string, Buffer>;
   dnsToken?: string;
+  backupLogin?: SecretManifest;
 }
 
 /** The platform repo, its read-only user and its first commit. */
 export async function planPlatformRepo(
   platform: Platform,
-  { keys, flux, charts, dnsToken }: PlatformParts,
+  { keys, flux, charts, dnsToken, backupLogin }: PlatformParts,
 ): Promise<Plan> {
   const { draft, cluster, access, templates } = platform;
   await writeCluster(platform, cluster);
@@ -59,6 +61,7 @@ export async function planPlatformRepo(
       },
     },
   });
+  await writeBackupLogin(platform, backupLogin);
   await listIn(draft, 'environments', []);
   await listIn(draft, '', ['infrastructure', 'environments']);
 

@@ -2,6 +2,7 @@ import { infrastructureSource, infrastructureUnit } from '../../model/flux-objec
 import type { SecretManifest } from '../../model/objects.ts';
 import type { Settings } from '../../model/settings.ts';
 import { chartFileName } from '../../model/versions.ts';
+import { scheduleData, scheduleUnit } from '../backup/schedule.ts';
 import { originalOf } from '../generated-files.ts';
 import type { UnitWait } from '../plan.ts';
 import { render, renderFolder } from '../templates.ts';
@@ -12,6 +13,7 @@ import {
   components,
   componentsOf,
   gandiWebhook,
+  longhorn,
   metallb,
   valuesOf,
   type Component,
@@ -36,6 +38,9 @@ export function plainUnits(settings: Settings): { name: string; title: string; a
       title: 'the certificate issuer',
       after: gandiWebhook.wanted(settings) ? gandiWebhook : certManager,
     },
+    ...(settings.backups?.target
+      ? [{ name: scheduleUnit, title: 'the backup schedule', after: longhorn }]
+      : []),
   ];
   return units.filter(({ after }) => after?.wanted(settings) ?? true);
 }
@@ -55,6 +60,8 @@ export async function writeInfrastructure(
     const manifests = renderUnitFiles(platform, name);
     await writeInfrastructureUnit(platform, infrastructureFolder(name), name, manifests, secrets?.[name]);
   }
+  if (!platform.cluster.settings.backups?.target)
+    await removeUnit(platform.draft, infrastructureFolder(scheduleUnit));
   await removeUnusedDnsTokens(platform);
   await markApplied(platform);
 }
@@ -108,7 +115,9 @@ export async function writeInfrastructureUnit(
     path: `./${manifestsOf(folder)}`,
     source: infrastructureSource.name,
     account: 'kustomize-controller',
-    orphan: !components.some((component) => component.name === name && component.removable),
+    orphan:
+      name !== scheduleUnit &&
+      !components.some((component) => component.name === name && component.removable),
   });
   await writeUnit(draft, { folder, fluxObjects, manifests, secrets });
 }
@@ -122,6 +131,7 @@ export function renderUnitFiles({ templates, cluster }: Platform, unit: string):
   return renderFolder(templates, `platform/${unit}`, {
     ...cluster.settings,
     acme: issuerData(cluster.settings),
+    backupSchedule: scheduleData(cluster),
   });
 }
 

@@ -5,6 +5,7 @@ import { AddressPool } from '../../model/addresses.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { AccessRecord, ClusterRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
+import { checkBackups } from '../backup/schedule.ts';
 import { checkCertificates } from './certificate-checks.ts';
 import { componentsOf, longhorn, softServe } from './components.ts';
 
@@ -90,6 +91,7 @@ export function checkSettings(settings: Settings, facts: ClusterFacts): void {
     );
   }
   checkCertificates(settings);
+  checkBackups(settings);
 }
 
 export function checkChartValues(cluster: ClusterRecord, access: AccessRecord): void {

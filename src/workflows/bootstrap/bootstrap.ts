@@ -27,6 +27,8 @@ export interface BootstrapResult {
   cluster: ClusterRecord;
   repoUrl: string;
   keyFolder: string;
+  /** Undefined once the user has taken it off this machine. */
+  recoveryKeyFile?: string;
 }
 
 export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outcome<BootstrapResult>> {
@@ -85,6 +87,7 @@ async function revisit(
   const { result, ...done } = await reconfigure(session, {
     chartsDir: input.chartsDir,
     dnsTokenFile: input.dnsTokenFile,
+    backupCredentialsFile: input.backupCredentialsFile,
     wanted({ name, settings }) {
       if ((input.name ?? name) !== name)
         throw cannotChange('name', name, "the git server's users are named after it");
@@ -114,5 +117,13 @@ function settingsIn(input: BootstrapInput): Partial<Settings> {
 }
 
 function resultOf(session: Session, cluster: ClusterRecord): BootstrapResult {
-  return { cluster, repoUrl: session.repoUrl(cluster.settings.repo), keyFolder: session.keyring.folder };
+  const { keyring } = session;
+  // A first run describes the keys before it saves them.
+  const isThere = keyring.has('recovery') || !keyring.has('hostKey');
+  return {
+    cluster,
+    repoUrl: session.repoUrl(cluster.settings.repo),
+    keyFolder: keyring.folder,
+    recoveryKeyFile: isThere ? keyring.path('recovery') : undefined,
+  };
 }

@@ -6,6 +6,7 @@ import type { Kube } from '../../kube/kube.ts';
 import { formatVersion } from '../../model/records.ts';
 import type { BootstrapInput, Settings } from '../../model/settings.ts';
 import { chartFileName } from '../../model/versions.ts';
+import { loginFor } from '../../plan/backup/login.ts';
 import { wantedComponents } from '../../plan/platform/components.ts';
 import type { PlatformParts } from '../../plan/platform/first-commit.ts';
 import { tunedFlux } from '../../plan/platform/flux-tuning.ts';
@@ -14,6 +15,7 @@ import { platformOf, type Platform } from '../../plan/platform/state.ts';
 import { Keyring } from '../../store/keyring.ts';
 import { templates } from '../../store/templates.ts';
 import { readClusterFacts } from '../cluster-facts.ts';
+import { readBackupLogin } from '../backup/login.ts';
 import type { ClusterMarker } from '../cluster-marker.ts';
 import type { Job } from '../job.ts';
 import { viewOf } from '../open-repos.ts';
@@ -60,6 +62,7 @@ export async function prepareInstallation(
   checkSettings(settings, facts);
 
   const dnsToken = await dnsTokenSource(job, input.dnsTokenFile)(settings);
+  const backupLogin = loginFor(settings.backups?.target, await readBackupLogin(input.backupCredentialsFile));
   const name = input.name ?? 'pcloud';
   const adminKey = await givenAdminKey(job, input);
   const chartNames = wantedComponents(settings).map((component) => component.name);
@@ -102,6 +105,7 @@ export async function prepareInstallation(
     platform,
     parts: {
       dnsToken,
+      backupLogin,
       keys: keys.platform,
       flux: tunedFlux(exported),
       charts: new Map(

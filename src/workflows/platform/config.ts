@@ -6,6 +6,8 @@ import { settingsSchema } from '../../model/settings.ts';
 import { declaredPath, without } from '../../plan/apps/value-input.ts';
 import { valueAt } from '../../plan/apps/values.ts';
 import { certificateMode } from '../../plan/platform/certificates.ts';
+import { runSteps } from '../../steps/run-steps.ts';
+import { checkTargetStep } from '../backup/target.ts';
 import type { Outcome } from '../carry-out.ts';
 import type { Job } from '../job.ts';
 import { openPlatform } from '../open-repos.ts';
@@ -35,11 +37,16 @@ export async function setSettings(job: Job, wish: SettingsWish): Promise<Outcome
       '--unset cannot take an item out of a list',
       'Set the whole list.',
     );
-  return reconfigure(await openSession(job), {
+  const session = await openSession(job);
+  const outcome = await reconfigure(session, {
     ...wish,
     wanted: ({ settings }) => mergeValues(unset.reduce(without, settings), given),
     isExplicit: true,
   });
+  const target = outcome.result.cluster.settings.backups?.target;
+  if (target && (given.backups ?? wish.backupCredentialsFile) && job.wait && !job.dryRun)
+    await runSteps([checkTargetStep(session.observer, target)], job);
+  return outcome;
 }
 
 function settingPath(key: string, origin: string): ValuePath {

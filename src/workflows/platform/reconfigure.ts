@@ -1,7 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { SecretManifest } from '../../model/objects.ts';
 import type { ClusterRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
+import { writeBackupLogin } from '../../plan/backup/login.ts';
 import { BrokenFileError } from '../../plan/draft.ts';
 import { readableEnvironments } from '../../plan/environments/records.ts';
 import { writeEnvironment } from '../../plan/environments/unit.ts';
@@ -22,6 +24,7 @@ import {
 import { adviceOn } from '../../plan/platform/advice.ts';
 import { appliedCluster, type Platform } from '../../plan/platform/state.ts';
 import { scratchFolder } from '../apps/scratch.ts';
+import { readBackupLogin } from '../backup/login.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
 import { readClusterFacts } from '../cluster-facts.ts';
 import { openPlatform } from '../open-repos.ts';
@@ -36,6 +39,7 @@ import { ensureChart } from './optional-components.ts';
 export interface Supplies {
   chartsDir?: string;
   dnsTokenFile?: string;
+  backupCredentialsFile?: string;
 }
 
 export interface Reconfigured {
@@ -57,14 +61,23 @@ export interface InForce {
 }
 
 /** Brings the platform, its environments and their apps to the wanted settings. */
-export function reconfigure(session: Session, wish: Wish): Promise<Outcome<Reconfigured>> {
+export async function reconfigure(session: Session, wish: Wish): Promise<Outcome<Reconfigured>> {
+  const backupLogin = await readBackupLogin(wish.backupCredentialsFile);
   const dnsToken = dnsTokenSource(session.job, wish.dnsTokenFile);
   return carryOut(session, async () => {
     const platform = await openPlatform(session);
     const inForce = await readInForce(platform);
     const wasEdited = changesBetween(inForce.cluster.settings, platform.cluster.settings).length > 0;
     const wanted = wish.wanted(platform.cluster);
-    const changes = await stageSettings(session, platform, inForce, wanted, dnsToken, wish.chartsDir);
+    const changes = await stageSettings(
+      session,
+      platform,
+      inForce,
+      wanted,
+      dnsToken,
+      wish.chartsDir,
+      backupLogin,
+    );
     const commit = platform.draft.commit(messageFor(changes));
     // With nothing left to commit, an earlier run may still owe its waits. Bootstrap has waits of its own.
     const paths = commit[0] ? [...commit[0].files.keys()] : wish.isExplicit ? undefined : [];
@@ -96,6 +109,7 @@ export async function stageSettings(
   wanted: Partial<Settings>,
   dnsToken: DnsTokenSource,
   chartsDir?: string,
+  backupLogin?: SecretManifest,
 ): Promise<SettingChange[]> {
   const { job, kube } = session;
   const { draft } = platform;
@@ -105,6 +119,7 @@ export async function stageSettings(
   for (const component of componentsOf(platform.cluster))
     await ensureChart(job, platform, component, chartsDir);
   await writeInfrastructure(platform, { adopting, secrets: { issuer } });
+  await writeBackupLogin(platform, backupLogin);
   for (const record of await readableEnvironments(platform)) await writeEnvironment(platform, record);
 
   for (const component of componentsOf(platform.cluster)) {

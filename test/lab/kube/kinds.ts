@@ -2,11 +2,13 @@ const groups = {
   v1: 'ConfigMap Event Node PersistentVolume PersistentVolumeClaim Pod Secret Service ServiceAccount',
   'apps/v1': 'DaemonSet Deployment',
   'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
+  'batch/v1': 'CronJob',
   'discovery.k8s.io/v1': 'EndpointSlice',
   'networking.k8s.io/v1': 'Ingress',
   'storage.k8s.io/v1': 'CSIDriver StorageClass',
   'metallb.io/v1beta1': 'IPAddressPool L2Advertisement',
-  'longhorn.io/v1beta2': 'EngineImage Longhorn.Node Setting Snapshot Volume',
+  'longhorn.io/v1beta2':
+    'Backup BackupTarget BackupVolume EngineImage Longhorn.Node RecurringJob Setting Snapshot Volume',
   'cert-manager.io/v1': 'Certificate ClusterIssuer Issuer',
 };
 

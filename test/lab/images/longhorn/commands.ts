@@ -5,13 +5,20 @@ import { longhornDriver } from '../../node/volumes.ts';
 import { echo } from '../echo.ts';
 import type { Launch } from '../image.ts';
 import { runManager } from './manager.ts';
+import { runRecurringJob } from './recurring-jobs.ts';
 import { uninstall } from './uninstall.ts';
 import { flag, namespaceOf, workload } from './workloads.ts';
 
 /** The manager's image does many jobs. Its upgrade hooks have nothing to do here, and complete. */
 export function runLonghornManagerImage(launch: Launch) {
   if (launch.container.name === 'wait-longhorn-manager') return waitForManager(launch);
-  const commands = { daemon: runManager, 'deploy-driver': deployDriver, csi: runCsiPlugin, uninstall };
+  const commands = {
+    daemon: runManager,
+    'deploy-driver': deployDriver,
+    csi: runCsiPlugin,
+    'recurring-job': runRecurringJob,
+    uninstall,
+  };
   const word = launch.command.find((word) => Object.hasOwn(commands, word));
   return (word ? commands[word] : echo)(launch);
 }

@@ -6,6 +6,9 @@ import { forEach, reconcile } from '../../kube/watch.ts';
 import type { Launch } from '../image.ts';
 import { asLeader } from '../leader.ts';
 import { serveWebhook } from '../webhook.ts';
+import { decodeBackupUrl } from './backup-store.ts';
+import { manageBackups } from './backup-target.ts';
+import { manageRecurringJobs } from './recurring-jobs.ts';
 import { manageSnapshots, manageVolumes } from './volumes.ts';
 import { flag, isRolledOut, managedByLonghorn, namespaceOf, workload } from './workloads.ts';
 
@@ -23,7 +26,17 @@ export async function runManager(launch: Launch) {
     serveAdmission(launch),
     manageNode(launch),
     asLeader(launch, 'longhorn-manager', () =>
-      forEach([applyDefaults, deployEngineImage, manageVolumes, manageSnapshots], (job) => job(launch)),
+      forEach(
+        [
+          applyDefaults,
+          deployEngineImage,
+          manageVolumes,
+          manageSnapshots,
+          manageBackups,
+          manageRecurringJobs,
+        ],
+        (job) => job(launch),
+      ),
     ),
   ]);
 }
@@ -48,11 +61,20 @@ async function serveAdmission(launch: Launch) {
     };
     await api.apply(kind, { metadata: { name }, webhooks: [webhook] });
   }
-  await serveWebhook(launch, webhookService, webhookPort, async ({ kind, spec }) => {
+  await serveWebhook(launch, webhookService, webhookPort, async ({ kind, metadata, spec }) => {
+    if (kind === 'Volume') return checkVolume(launch, metadata.name, spec);
     if (kind !== 'Snapshot' || (spec?.volume && (await api.get('Volume', { name: spec.volume, namespace }))))
       return;
     throw new Error(`failed to get volume ${spec?.volume}`);
   });
+}
+
+async function checkVolume(launch: Launch, name: string, { frontend, fromBackup }: any) {
+  if (name.length > 40) throw new Error(`volume name is too long ${name}, must be less than 40 characters`);
+  if (frontend !== 'blockdev') throw new Error(`invalid volume frontend specified: ${frontend}`);
+  const backup = fromBackup && decodeBackupUrl(fromBackup).backup;
+  if (backup && !(await launch.api.get('Backup', { name: backup, namespace: namespaceOf(launch) })))
+    throw new Error(`cannot get backup ${backup}`);
 }
 
 /** Settings and the StorageClass come from the chart's ConfigMaps. */

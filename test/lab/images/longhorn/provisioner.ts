@@ -100,6 +100,8 @@ async function provision(launch: Launch, { metadata, spec }: any, storageClass: 
     },
     spec: {
       size: String(parseQuantity(storage)),
+      frontend: 'blockdev',
+      accessMode: spec.accessModes.includes('ReadWriteMany') ? 'rwx' : 'rwo',
       numberOfReplicas: Number(parameters.numberOfReplicas ?? 3),
     },
   });

@@ -3,36 +3,65 @@ import { join } from 'node:path';
 import { named, ownerReference, timestamp } from '../../kube/kinds.ts';
 import { forEach, reconcile } from '../../kube/watch.ts';
 import type { Launch } from '../image.ts';
+import { decodeBackupUrl, openStore } from './backup-store.ts';
 
 /** Reports each volume's state. Deleting a volume deletes its data, its PersistentVolume and its claim. */
 export function manageVolumes(launch: Launch) {
   const { api, paths, settings } = launch;
-  return reconcile(launch, ['Volume', 'PersistentVolume', 'Pod?status.phase=Running'], (volumes, pvs, pods) =>
-    forEach(volumes, async (volume) => {
-      const { name, deletionTimestamp } = volume.metadata;
-      const pv = pvs.find(({ spec }) => spec.csi?.volumeHandle === name);
-      const claim = pv?.spec.claimRef;
-      if (deletionTimestamp) {
-        await rm(join(paths.volumes, name), { recursive: true, force: true });
-        if (pv) await api.remove('PersistentVolume', pv.metadata);
-        if (pv?.status.phase === 'Bound') await api.remove('PersistentVolumeClaim', claim);
-        return api.patch('Volume', volume.metadata, { metadata: { finalizers: null } });
-      }
-      const user = claim && pods.find((pod) => mounts(pod, claim));
-      const robustness = volume.spec.numberOfReplicas > settings.nodes ? 'degraded' : 'healthy';
-      await api.setStatus('Volume', volume, {
-        state: user ? 'attached' : 'detached',
-        robustness: user ? robustness : 'unknown',
-        currentNodeID: user?.spec.nodeName ?? '',
-        kubernetesStatus: {
-          pvName: pv?.metadata.name ?? '',
-          pvStatus: pv?.status.phase ?? '',
-          namespace: claim?.namespace ?? '',
-          pvcName: claim?.name ?? '',
-        },
-      });
-    }),
+  return reconcile(
+    launch,
+    ['Volume', 'PersistentVolume', 'Pod?status.phase=Running', 'BackupVolume'],
+    (volumes, pvs, pods, backedUp) =>
+      forEach(volumes, async (volume) => {
+        const { name, deletionTimestamp } = volume.metadata;
+        const pv = pvs.find(({ spec }) => spec.csi?.volumeHandle === name);
+        const claim = pv?.spec.claimRef;
+        if (deletionTimestamp) {
+          await rm(join(paths.volumes, name), { recursive: true, force: true });
+          if (pv) await api.remove('PersistentVolume', pv.metadata);
+          if (pv?.status.phase === 'Bound') await api.remove('PersistentVolumeClaim', claim);
+          return api.patch('Volume', volume.metadata, { metadata: { finalizers: null } });
+        }
+        if (!volume.metadata.finalizers)
+          return api.patch('Volume', volume.metadata, { metadata: { finalizers: ['longhorn.io'] } });
+        if (volume.status?.robustness === 'faulted') return;
+        if (volume.spec.fromBackup && volume.status?.restoreRequired !== false)
+          return restore(launch, volume);
+        const last = backedUp.find(({ spec }) => spec.volumeName === name)?.status;
+        const user = claim && pods.find((pod) => mounts(pod, claim));
+        const robustness = volume.spec.numberOfReplicas > settings.nodes ? 'degraded' : 'healthy';
+        await api.setStatus('Volume', volume, {
+          state: user ? 'attached' : 'detached',
+          robustness: user ? robustness : 'unknown',
+          currentNodeID: user?.spec.nodeName ?? '',
+          lastBackup: last?.lastBackupName ?? '',
+          lastBackupAt: last?.lastBackupAt ?? '',
+          kubernetesStatus: {
+            pvName: pv?.metadata.name ?? '',
+            pvStatus: pv?.status.phase ?? '',
+            namespace: claim?.namespace ?? '',
+            pvcName: claim?.name ?? '',
+          },
+        });
+      }),
   );
+}
+
+/** The files arrive between two changes of the status, so a pod that started early would miss them. */
+async function restore(launch: Launch, listed: any) {
+  const { api, paths } = launch;
+  const volume = await api.get('Volume', listed.metadata);
+  if (!volume.status?.restoreInitiated)
+    return api.setStatus('Volume', volume, { restoreInitiated: true, restoreRequired: true });
+  if (!volume.status.restoreRequired) return;
+  const from = decodeBackupUrl(volume.spec.fromBackup);
+  try {
+    (await openStore(launch)).read(from.volume, from.backup, join(paths.volumes, volume.metadata.name));
+  } catch ({ message }: any) {
+    const conditions = [{ type: 'Restore', status: 'False', reason: 'RestoreFailure', message }];
+    return api.setStatus('Volume', volume, { robustness: 'faulted', conditions });
+  }
+  await api.setStatus('Volume', volume, { restoreRequired: false });
 }
 
 function mounts({ metadata, spec }: any, claim: any): boolean {

@@ -29,3 +29,15 @@ data:
     parameters:
       numberOfReplicas: {{ quote .Values.persistence.defaultClassReplicaCount }}
       fsType: ext4
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: longhorn-default-resource
+data:
+  default-resource.yaml: |-
+    {{- range $name, $value := .Values.defaultBackupStore }}
+    {{- if not (kindIs "invalid" $value) }}
+    {{ kebabcase $name }}: {{ $value }}
+    {{- end }}
+    {{- end }}

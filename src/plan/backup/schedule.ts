@@ -1,0 +1,73 @@
+import { defaultBackupSchedule, defaultBackupsKept } from '../../model/backup-settings.ts';
+import { PcloudError } from '../../model/errors.ts';
+import { scheduleName } from '../../model/longhorn.ts';
+import type { ClusterRecord } from '../../model/records.ts';
+import type { Settings } from '../../model/settings.ts';
+
+/** Apart from Longhorn's own, where Longhorn's webhook being down would hold back the commit that fixes it. */
+export const scheduleUnit = 'backups';
+
+export const backupLoginName = 'pcloud-backup-target';
+
+/** Longhorn copies these to each backup. They let a restore start before it can read the repo. */
+export const backupLabels = { id: 'pcloud-id', name: 'pcloud-name', pool: 'pcloud-address-pool' };
+
+const cronRanges = [
+  [0, 59],
+  [0, 23],
+  [1, 31],
+  [1, 12],
+  [0, 6],
+] as const;
+
+/** For the template of the RecurringJob. */
+export function scheduleData({ id, name, settings }: ClusterRecord): object | undefined {
+  const { target, schedule = defaultBackupSchedule, keep = defaultBackupsKept } = settings.backups ?? {};
+  if (!target) return undefined;
+  const labels = {
+    [backupLabels.id]: id,
+    [backupLabels.name]: name,
+    [backupLabels.pool]: settings.addressPool.join(),
+  };
+  return { name: scheduleName, cron: schedule, keep, labels };
+}
+
+export function needsLogin(target: string | undefined): boolean {
+  return target !== undefined && !target.startsWith('nfs:');
+}
+
+/** Longhorn's chart values. One that is left out would keep its last value. */
+export function backupStoreValues(target: string | undefined): Record<string, unknown> {
+  return {
+    defaultBackupStore: {
+      backupTarget: target ?? '',
+      backupTargetCredentialSecret: needsLogin(target) ? backupLoginName : '',
+    },
+  };
+}
+
+export function checkBackups({ backups = {}, existing }: Settings): void {
+  if (backups.target && existing?.storageClass) {
+    throw new PcloudError(
+      'refused',
+      `backups.target is for pcloud's own Longhorn, and this cluster uses the storage class ${existing.storageClass}`,
+      "Back the volumes up with that storage system's own tools.",
+    );
+  }
+  const fields = (backups.schedule ?? defaultBackupSchedule).split(' ');
+  if (fields.length === cronRanges.length && fields.every((field, index) => fits(field, cronRanges[index]!)))
+    return;
+  throw new PcloudError(
+    'invalid-input',
+    `backups.schedule ${JSON.stringify(backups.schedule)} is not a cron schedule`,
+    'Give minute, hour, day, month and weekday (0 is Sunday) as numbers, such as "0 3 * * *" or "0 */6 * * *".',
+  );
+}
+
+function fits(field: string, [least, most]: readonly [number, number]): boolean {
+  return field.split(',').every((part) => {
+    const match = /^(?:\*|(\d+)(?:-(\d+))?)(?:\/[1-9]\d?)?$/.exec(part);
+    const [, from = least, to = most] = match ?? [];
+    return match && least <= Number(from) && Number(from) <= Number(to) && Number(to) <= most;
+  });
+}

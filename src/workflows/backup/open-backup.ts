@@ -1,0 +1,39 @@
+import { openBundle } from '../../git/bundle.ts';
+import { commitFiles, noFiles } from '../../git/commit-files.ts';
+import { FolderMemo } from '../../git/folder-memo.ts';
+import type { ObjectStore } from '../../git/object-store.ts';
+import type { BackupManifest } from '../../model/backup.ts';
+import type { RepoFiles } from '../../model/repo-files.ts';
+import { scratchFolder } from '../apps/scratch.ts';
+import type { Job } from '../job.ts';
+import { bundleIn, readArchive } from './archive.ts';
+
+/** A backup whose bundles are in `folder`. */
+export interface OpenBackup {
+  manifest: BackupManifest;
+  folder: string;
+}
+
+export async function openBackup(job: Job, file: string, identities: string[]): Promise<OpenBackup> {
+  const folder = await scratchFolder(job);
+  return { manifest: await readArchive(file, identities, { folder, signal: job.signal }), folder };
+}
+
+/** Undefined if the backup has nothing of that repo. */
+export async function objectsOf(
+  { manifest, folder }: OpenBackup,
+  repo: string,
+): Promise<ObjectStore | undefined> {
+  const isThere = manifest.repos.some(({ name, sha256 }) => name === repo && sha256);
+  return isThere ? openBundle(bundleIn(folder, repo)) : undefined;
+}
+
+/** At the branch that Flux follows, or else at the repo's default one. */
+export async function filesIn(backup: OpenBackup, name: string): Promise<RepoFiles> {
+  const { repos, cluster } = backup.manifest;
+  const { refs = {}, defaultRef = '' } = repos.find((repo) => repo.name === name) ?? {};
+  const head = refs[`refs/heads/${cluster.branch}`] ?? refs[defaultRef];
+  const store = head && (await objectsOf(backup, name));
+  const memoOf = (folder: string): FolderMemo => new FolderMemo(`${bundleIn(backup.folder, name)}.${folder}`);
+  return store ? commitFiles(head, () => Promise.resolve(store), memoOf) : noFiles;
+}

@@ -1,0 +1,57 @@
+import { awaitBackupsRead, awaitTargetListed } from '../../health/await-backups.ts';
+import type { Observer } from '../../health/observer.ts';
+import { hasCode, PcloudError } from '../../model/errors.ts';
+import {
+  backupKind,
+  backupTargetRef,
+  longhornNamespace,
+  type BackupTarget,
+  type LonghornBackup,
+} from '../../model/longhorn.ts';
+import { volumeBackupsOf, type VolumeBackup } from '../../plan/backup/volume-backups.ts';
+import type { Step, StepContext } from '../../steps/step.ts';
+
+/** Has Longhorn list the target now, which it otherwise does every five minutes. */
+async function listTarget(observer: Observer, url: string, context: StepContext): Promise<void> {
+  const kube = observer.kube.withSignal(context.signal);
+  const target = await kube.get<BackupTarget>(backupTargetRef);
+  const last = target?.status?.lastSyncedAt;
+  const now = new Date().toISOString().replace(/\.\d+/, '');
+  // Longhorn ignores a request that is not later than its last look, and counts in whole seconds.
+  const isDue = target && !(last && Date.parse(last) >= Date.parse(now));
+  if (isDue) await kube.patch(backupTargetRef, { spec: { syncRequestedAt: now } });
+  await awaitTargetListed(observer, { url, notAt: isDue ? last : undefined }, context).catch(
+    (error: unknown) => {
+      if (!hasCode(error, 'unhealthy')) throw error;
+      const hint =
+        'Check the URL, the credentials and that every node can reach it, then run the command again.';
+      throw new PcloudError(
+        'unhealthy',
+        `Longhorn cannot use the backup target ${url}\n${error.message}`,
+        hint,
+      );
+    },
+  );
+}
+
+export function checkTargetStep(observer: Observer, url: string): Step {
+  return { title: 'Check the backup target', run: (context) => listTarget(observer, url, context) };
+}
+
+/** Newest first. */
+export async function readVolumeBackups(
+  observer: Observer,
+  url: string,
+  context: StepContext,
+  note: (text: string) => void,
+): Promise<VolumeBackup[]> {
+  await listTarget(observer, url, context);
+  // One damaged folder on the target must not stand between the user and all the others.
+  await awaitBackupsRead(observer, context).catch((error: unknown) => {
+    if (!hasCode(error, 'unhealthy')) throw error;
+    note(`Going on without part of the backup target: ${error.message}`);
+  });
+  return volumeBackupsOf(
+    await observer.kube.list<LonghornBackup>(backupKind, { namespace: longhornNamespace }),
+  );
+}
