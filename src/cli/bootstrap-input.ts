@@ -28,7 +28,15 @@ function flagFor(key: string): string {
 }
 
 async function readSettingsFile(file: string): Promise<BootstrapInput> {
-  const input = readUserFile(file, await readNamedFile(file), bootstrapInputSchema) as BootstrapInput;
+  return withPathsFrom(
+    file,
+    readUserFile(file, await readNamedFile(file), bootstrapInputSchema) as BootstrapInput,
+  );
+}
+
+/** A path in a file starts at that file's folder. */
+export function withPathsFrom(file: string, written: BootstrapInput): BootstrapInput {
+  const input = { ...written };
   for (const key of pathSettings) {
     const path = input[key];
     if (path) input[key] = pathInFile(file, path);

@@ -52,12 +52,12 @@ export function bootstrapCommand(parent: Command): void {
       const outcome = await runJob({ ...flags, kubeconfig, context, timeout }, (job) =>
         bootstrap(job, input),
       );
-      printOutcome(outcome, (result) => summary(result, input, flags.wait));
+      printOutcome(outcome, (result) => bootstrapSummary(result, input, flags.wait));
     },
   );
 }
 
-function summary(
+export function bootstrapSummary(
   { cluster, repoUrl, keyFolder, recoveryKeyFile }: BootstrapResult,
   target: TargetOptions,
   waited: boolean,

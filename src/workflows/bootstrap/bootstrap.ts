@@ -112,7 +112,7 @@ async function holdingCluster(job: Job, kube: Kube): Promise<Job> {
   return { ...job, signal: AbortSignal.any([job.signal, lease.lost]) };
 }
 
-function settingsIn(input: BootstrapInput): Partial<Settings> {
+export function settingsIn(input: BootstrapInput): Partial<Settings> {
   return Object.fromEntries(Object.entries(input).filter(([key]) => key in settingsSchema.properties));
 }
 
