@@ -37,7 +37,8 @@ export class ClusterView implements Reader {
 
   async get<T extends KubeObject = LiveObject>(ref: ObjectRef): Promise<T | undefined> {
     const { namespace, name } = ref;
-    const objects = await (this.scope !== undefined && namespace !== this.scope
+    const isAlone = isKind(ref, kinds.ConfigMap) || (this.scope !== undefined && namespace !== this.scope);
+    const objects = await (isAlone
       ? this.select(ref, { namespace, fieldSelector: `metadata.name=${name}` })
       : this.holding(ref, namespace));
     return this.indexOf(objects).byName.get(`${namespace}/${name}`) as T | undefined;

@@ -2,7 +2,6 @@ import type { KubeObject } from '../model/objects.ts';
 
 interface Bulky extends KubeObject {
   metadata: KubeObject['metadata'] & { managedFields?: unknown };
-  data?: unknown;
   spec?: Record<string, unknown>;
   status?: Record<string, unknown>;
 }
@@ -15,7 +14,6 @@ export function trim(object: Bulky): void {
   const { metadata, spec, status } = object;
   // Deleting a field would turn the object into a slower and larger dictionary.
   metadata.managedFields &&= undefined;
-  object.data &&= undefined;
   for (const field of UNREAD_SPEC) if (spec) spec[field] &&= undefined;
   for (const field of UNREAD_STATUS) if (status) status[field] &&= undefined;
   delete metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration'];

@@ -26,8 +26,17 @@ export interface UnitWait {
   repo: string;
   unit: FluxName;
   depth: 'applied' | 'healthy';
-  /** For an app: also until the ingress at this address serves it. */
-  ingress?: { address: string; release: string };
+  /** For an app: then also checks its URLs. */
+  served?: ServedApp;
+}
+
+export interface ServedApp {
+  environment: string;
+  name: string;
+  /** The ingress's. */
+  address: string;
+  /** The ClusterIssuer whose certificates count as valid. */
+  issuer: string;
 }
 
 export interface GoneWait {

@@ -1,5 +1,4 @@
 import { awaitGone } from '../health/await-gone.ts';
-import { awaitServed } from '../health/await-served.ts';
 import { awaitSnapshots } from '../health/await-snapshots.ts';
 import { awaitStopped } from '../health/teardown.ts';
 import { awaitUnit } from '../health/await-unit.ts';
@@ -13,6 +12,7 @@ import type { Step, StepContext } from '../steps/step.ts';
 import { withUnitBlame } from './blame.ts';
 import { whoIsRunning } from './operator.ts';
 import type { Session } from './session.ts';
+import { checkServed } from './status/await-served.ts';
 
 /** The step that performs one action of a plan. */
 export function stepFor(session: Session, action: Action, needs: Step[] = []): Step {
@@ -38,7 +38,7 @@ async function perform(session: Session, action: Action, context: StepContext): 
       }).catch(async (error: unknown) => {
         throw await withUnitBlame(session, action, error);
       });
-      return action.ingress && awaitServed(observer, action.unit, action.ingress, context.signal);
+      return action.served && checkServed(session, action.served, context);
     case 'gone':
       await Promise.all(action.objects.map((object) => awaitGone(observer, object, context)));
       return;

@@ -9,6 +9,9 @@ metadata:
     cert-manager.io/cluster-issuer: {{ quote .issuer }}
     # Apple's devices refuse a certificate without "server auth".
     cert-manager.io/usages: digital signature,key encipherment,server auth
+    {{- with .oidcIssuerPath }}
+    pcloud/oidc-issuer: {{ quote . }}
+    {{- end }}
     {{- if .lockSecret }}
     traefik.ingress.kubernetes.io/router.middlewares: {{ $.Release.Namespace }}-{{ include "app.lock" $ }}@kubernetescrd
     {{- end }}

@@ -5,15 +5,18 @@ import type { Plan, UnitWait } from '../plan.ts';
 
 /** Until the apps run the head of their repo and are healthy. Nothing runs in a suspended environment. */
 export function awaitApps(context: EnvironmentContext, names: string[]): Plan {
-  const { name: environment, repo, suspended, ingressIp } = context;
-  if (suspended) return [];
-  const healthy = names.map((name): UnitWait => ({
+  if (context.suspended) return [];
+  return [awaitEnvironmentRoot(context.name, context.repo), names.map((name) => awaitApp(context, name))];
+}
+
+export function awaitApp(context: EnvironmentContext, name: string): Required<UnitWait> {
+  const { name: environment, repo, ingressIp: address, issuer } = context;
+  return {
     type: 'wait',
     title: `Start ${name}`,
     repo,
     unit: appUnit(environment, name),
     depth: 'healthy',
-    ingress: { address: ingressIp, release: name },
-  }));
-  return [awaitEnvironmentRoot(environment, repo), healthy];
+    served: { environment, name, address, issuer },
+  };
 }

@@ -41,6 +41,7 @@ export const definitionSchema = closedObject({
   image: Type.Optional(closedObject({ repository: Type.String(), tag: Type.String() })),
   web: Type.Optional(Type.Boolean()),
   firstVisitorIsAdmin: Type.Optional(Type.Boolean()),
+  oidcIssuerPath: Type.Optional(Type.String({ pattern: '^/[A-Za-z0-9./_~-]*$' })),
   volumes: Type.Optional(mapOf(volumeNamePattern, volumeSchema)),
   customVolumes: Type.Optional(Type.Boolean()),
   publicPorts: Type.Optional(Type.Array(publicPortSchema)),

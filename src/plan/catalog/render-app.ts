@@ -25,6 +25,7 @@ export function renderApp(entry: CatalogEntry, input: AppInput): RenderedApp {
   const { variables: ownSecretVariables, files = {}, connection = {} } = ownSecrets(entry, data, input);
   const variables = variablesOf({ plain: own.variables, secret: ownSecretVariables }, input.values);
   const mounts = mountsOf(entry, values);
+  const { oidcIssuerPath } = entry.definition;
   const locked = isLocked(entry, values);
 
   const chartValues = withoutEmpty({
@@ -44,6 +45,7 @@ export function renderApp(entry: CatalogEntry, input: AppInput): RenderedApp {
       host,
       className: environment.ingressClass,
       issuer: environment.issuer,
+      ...(oidcIssuerPath && { oidcIssuerPath }),
       ...(locked && { lockSecret: partName(name, 'setup-lock') }),
     },
     public: address && { address, ports: publicPortsOf(entry, values) },

@@ -16,6 +16,7 @@ type IngressRoute = LiveObject<{
 
 export interface LiveUrl extends Holder {
   url: string;
+  host: string;
   /** The Ingress or IngressRoute. */
   source: LiveObject;
   tlsSecret?: string;
@@ -51,7 +52,7 @@ export async function liveUrls(reader: Reader, environments: Set<string>): Promi
       const service = !own.unit && name && (await reader.get({ ...kinds.Service, name, namespace }));
       const holder = service ? await holderOf(service, reader, environments) : own;
       const url = plainText(`${secure ? 'https' : 'http'}://${host}${path === '/' ? '' : path}`);
-      urls.push({ ...holder, url, source, tlsSecret });
+      urls.push({ ...holder, url, host, source, tlsSecret });
     }
   }
   return urls;

@@ -57,7 +57,7 @@ async function* throughOutages(
 }
 
 /** Until the cluster stops answering. */
-async function* follow(target: Target, outer: AbortSignal): AsyncGenerator<StatusReport> {
+export async function* follow(target: Target, outer: AbortSignal): AsyncGenerator<StatusReport> {
   const stop = new AbortController();
   const signal = AbortSignal.any([outer, stop.signal]);
   const observer = new Observer(target.kube, signal);

@@ -5,6 +5,7 @@ image:
   repository: ghcr.io/pocket-id/pocket-id
   tag: v2.14.0
 firstVisitorIsAdmin: true
+oidcIssuerPath: /
 volumes:
   data: {path: /app/data, size: 1Gi, description: Users and clients}
 generatedSecrets:

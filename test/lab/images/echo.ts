@@ -15,11 +15,24 @@ export async function echo(launch: Launch) {
     const server = createServer(({ method, url, headers }, response) => {
       log(`${method} ${url}`);
       response.setHeader('content-type', 'application/json');
-      response.end(`${JSON.stringify({ ...identity, request: { method, url, headers } })}\n`);
+      const answer = providerAnswers(launch)[url!] ?? { ...identity, request: { method, url, headers } };
+      response.end(`${JSON.stringify(answer)}\n`);
     });
     return serve(launch, server, port);
   });
   await Promise.all([...servers, aborted(launch.signal)]);
+}
+
+/** Pocket ID's two OIDC documents, cut down to what a client needs to find its keys. */
+function providerAnswers({ container, env }: Launch): Record<string, object> {
+  if (!container.image.includes('pocket-id')) return {};
+  return {
+    '/.well-known/openid-configuration': {
+      issuer: env.APP_URL,
+      jwks_uri: `${env.APP_URL}/.well-known/jwks.json`,
+    },
+    '/.well-known/jwks.json': { keys: [{ kty: 'RSA', kid: 'lab' }] },
+  };
 }
 
 /** Listens on the pod's address until the container stops. */
