@@ -13,7 +13,9 @@ import { backupCommand } from './commands/backup.ts';
 import { bootstrapCommand } from './commands/bootstrap.ts';
 import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
+import { clusterAddCommand } from './commands/cluster-add.ts';
 import { clusterListCommand } from './commands/cluster-list.ts';
+import { clusterRemoveCommand } from './commands/cluster-remove.ts';
 import { clusterResumeCommand } from './commands/cluster-resume.ts';
 import { clusterStatusCommand } from './commands/cluster-status.ts';
 import { clusterSuspendCommand } from './commands/cluster-suspend.ts';
@@ -66,10 +68,12 @@ export async function runProgram(argv: string[]): Promise<number> {
   const cluster = program
     .command('cluster')
     .description('make clusters, and run a fleet of them from one git server');
+  clusterAddCommand(cluster);
   clusterListCommand(cluster);
   clusterStatusCommand(cluster);
   clusterSuspendCommand(cluster);
   clusterResumeCommand(cluster);
+  clusterRemoveCommand(cluster);
 
   const env = program.command('env').description('manage environments, each a tenant with its own repo');
   envCreateCommand(env);

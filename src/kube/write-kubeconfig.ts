@@ -24,7 +24,7 @@ type Section = 'clusters' | 'users' | 'contexts';
  */
 export async function saveContext(choice: KubeconfigChoice, context: NewContext): Promise<void> {
   const { name, server, caData, token, route } = context;
-  const entry = `${name}-${createHash('sha256').update(caData, 'base64').digest('hex').slice(0, 8)}`;
+  const entry = entryName(name, caData);
   const { file, anyIsCurrent } = await checkContextName(choice, name);
   const extensions = route && [{ name: routeExtension, extension: route }];
   edit(file, (config) => {
@@ -61,6 +61,10 @@ export async function removeContext(choice: KubeconfigChoice, name: string): Pro
     }
     if (config.get('current-context') === name) config.set('current-context', '');
   });
+}
+
+export function entryName(name: string, caData: string): string {
+  return `${name}-${createHash('sha256').update(caData, 'base64').digest('hex').slice(0, 8)}`;
 }
 
 function isOurs(name: string, entry: string): boolean {

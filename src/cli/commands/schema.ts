@@ -4,10 +4,10 @@ import { withExamples } from '../options.ts';
 import { printResult } from '../output.ts';
 
 export function schemaCommand(program: Command): void {
-  const names: SchemaName[] = ['config', 'environment'];
+  const names: SchemaName[] = ['config', 'environment', 'fleet'];
   const command = program
     .command('schema')
-    .description('print the JSON Schema of pcloud.yaml or of an environment file, for an editor')
+    .description('print the JSON Schema of a kind of file that you write, for an editor')
     .addArgument(new Argument('<file>', 'which kind of file').choices(names));
   withExamples(command, 'pcloud schema environment > environment.schema.json').action(
     async (name: SchemaName) => {

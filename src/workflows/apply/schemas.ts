@@ -1,17 +1,21 @@
+import { fleetFileSchema } from '../../model/fleet-file.ts';
 import { bootstrapInputSchema } from '../../model/settings.ts';
 import { editorSchema } from '../../plan/apply/editor-schema.ts';
 import { listCatalog, loadImageEntry } from '../../plan/catalog/catalog.ts';
 import { templates } from '../../store/templates.ts';
 import { openCatalog } from '../catalog.ts';
 
-export type SchemaName = 'config' | 'environment';
+const schemas = {
+  config: () => bootstrapInputSchema,
+  environment: () => editorSchema(listCatalog(openCatalog()), loadImageEntry(templates)),
+  fleet: () => fleetFileSchema,
+};
+
+export type SchemaName = keyof typeof schemas;
 
 /** Draft 7 is the newest that the YAML language server knows in full. */
 export function publishedSchema(name: SchemaName): string {
-  const schema =
-    name === 'config'
-      ? bootstrapInputSchema
-      : editorSchema(listCatalog(openCatalog()), loadImageEntry(templates));
+  const schema = schemas[name]();
   return `${JSON.stringify({ $schema: 'http://json-schema.org/draft-07/schema#', ...schema }, asEditorsSeeIt, 2)}\n`;
 }
 

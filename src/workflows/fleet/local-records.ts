@@ -3,7 +3,9 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { checkValues } from '../../formats/values.ts';
+import { toYaml } from '../../formats/yaml.ts';
 import { routeExtension } from '../../kube/kubeconfig.ts';
+import { entryName, removeContext } from '../../kube/write-kubeconfig.ts';
 import { routeSchema, type Route } from '../../model/route.ts';
 import { memberFolders } from '../../store/folders.ts';
 import type { Fleet } from './fleet.ts';
@@ -25,23 +27,27 @@ export async function writeKubeconfig(
   name: string,
   credential: Record<string, string>,
 ): Promise<string> {
+  const file = join(await folderOf(fleet, name), 'kubeconfig');
+  const route = routeFromHere(name, credential.route);
+  const { server, caData, token } = credential;
+  // As `cluster up` names it, so that the node commands keep its list of servers current.
+  const entry = entryName(name, caData ?? '');
   const cluster = {
-    server: credential.server,
-    'certificate-authority-data': credential.caData,
+    server,
+    'certificate-authority-data': caData,
     'tls-server-name': credential.tlsServerName,
     'proxy-url': credential.proxyUrl,
     'insecure-skip-tls-verify': credential.skipTlsVerify === 'true' || undefined,
-    extensions: [{ name: routeExtension, extension: routeFromHere(name, credential.route) }],
+    extensions: [{ name: routeExtension, extension: route }],
   };
-  const text = JSON.stringify({
+  const text = toYaml({
     apiVersion: 'v1',
     kind: 'Config',
     'current-context': name,
-    contexts: [{ name, context: { cluster: name, user: name } }],
-    clusters: [{ name, cluster }],
-    users: [{ name, user: { token: credential.token } }],
+    contexts: [{ name, context: { cluster: entry, user: entry } }],
+    clusters: [{ name: entry, cluster }],
+    users: [{ name: entry, user: { token } }],
   });
-  const file = join(await folderOf(fleet, name), 'kubeconfig');
   if (!existsSync(file) || (await readFile(file, 'utf8')) !== text)
     await writeFileAtomic(file, text, { mode: 0o600 });
   return file;
@@ -71,8 +77,7 @@ export async function purgeAllBut(fleet: Fleet, members: string[]): Promise<stri
   const stale = names.filter((name) => !members.includes(name));
   for (const name of job.dryRun ? [] : stale) {
     const { config, cache } = memberFolders(marker.id, fleet.repoOf(name));
-    if (existsSync(join(config, ownContextFile)))
-      await (await import('../../kube/write-kubeconfig.ts')).removeContext(job, name);
+    if (existsSync(join(config, ownContextFile))) await removeContext(job, name);
     for (const folder of [cache, config]) await rm(folder, { recursive: true, force: true });
   }
   return stale;

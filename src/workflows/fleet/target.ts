@@ -1,10 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import { loadClusterAccess } from '../../kube/kubeconfig.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { MemberRecord } from '../../model/fleet.ts';
 import { checkName } from '../../model/names.ts';
 import type { ClusterRecord } from '../../model/records.ts';
 import type { Draft } from '../../plan/draft.ts';
-import { credentialPath, findMember, noSuchMember } from '../../plan/fleet/records.ts';
+import {
+  credentialPath,
+  findMember,
+  noSuchMember,
+  readMember,
+  writeMember,
+} from '../../plan/fleet/records.ts';
 import type { Job } from '../job.ts';
 import { openPlatform } from '../open-repos.ts';
 import { openFleet, type Fleet } from './fleet.ts';
@@ -25,7 +32,11 @@ export async function onCluster<Result>(
     if ((await openPlatform(fleet.hub)).cluster.name === name) return work(job);
     throw await noSuchMember(draft, name);
   }
-  const result = await work(await memberJob(job, fleet, draft, record));
+  const target = await memberJob(job, fleet, draft, record);
+  const before = await placeOf(target);
+  const result = await work(target);
+  const after = await placeOf(target);
+  if (!isDeepStrictEqual(before, after)) await followServers(fleet, name, after);
   if (changes && !job.dryRun) await followPlatform(fleet, record);
   return result;
 }
@@ -52,6 +63,29 @@ export async function memberJob(job: Job, fleet: Fleet, draft: Draft, record: Me
 /** What a member's record repeats of its `cluster.yaml`, so that a list reads one repo. */
 export function recordedFacts({ versions, settings }: ClusterRecord): Partial<MemberRecord> {
   return { versions, ingressAddress: settings.ingressIp };
+}
+
+interface Place {
+  server: string;
+  apiServers?: string[];
+}
+
+async function placeOf(target: Job): Promise<Place> {
+  const { cluster, route } = await loadClusterAccess(target);
+  return { server: cluster.server, apiServers: route.apiServers };
+}
+
+/** A server has been added or removed, and the other operators must be able to fail over too. */
+async function followServers(fleet: Fleet, name: string, { server, apiServers }: Place): Promise<void> {
+  await fleet.change(`Follow the servers of ${name}`, async (draft) => {
+    const secret = (await draft.readSecret(credentialPath(name)))!;
+    const route = JSON.stringify({ ...(JSON.parse(secret.stringData.route!) as object), apiServers });
+    await draft.writeSecret(credentialPath(name), {
+      ...secret,
+      stringData: { ...secret.stringData, server, route },
+    });
+    await writeMember(draft, { ...(await readMember(draft, name)), apiUrl: server });
+  });
 }
 
 async function followPlatform(fleet: Fleet, record: MemberRecord): Promise<void> {
