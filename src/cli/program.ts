@@ -43,9 +43,11 @@ import { shareAddCommand } from './commands/share-add.ts';
 import { shareListCommand } from './commands/share-list.ts';
 import { shareRemoveCommand } from './commands/share-remove.ts';
 import { statusCommand } from './commands/status.ts';
+import { syncCommand } from './commands/sync.ts';
 import { volumeAttachCommand } from './commands/volume-attach.ts';
 import { volumeDeleteCommand } from './commands/volume-delete.ts';
 import { volumeListCommand } from './commands/volume-list.ts';
+import { waitCommand } from './commands/wait.ts';
 import { reportFailure } from './failure.ts';
 
 const exitCodes = `
@@ -116,6 +118,8 @@ export async function runProgram(argv: string[]): Promise<number> {
   configSetCommand(config);
 
   statusCommand(program);
+  syncCommand(program);
+  waitCommand(program);
   applyCommand(program);
   diffCommand(program);
   historyCommand(program);
