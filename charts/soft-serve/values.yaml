@@ -11,6 +11,9 @@ hostKeySecret: ''
 # The load balancer address that serves git on port 22.
 address: ''
 
+# CIDR blocks that may reach that address. Empty means all.
+sourceRanges: []
+
 # Set this only if the load balancer serves a class: MetalLB ignores any class but its own.
 loadBalancerClass: ''
 

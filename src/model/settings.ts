@@ -85,6 +85,16 @@ const chosenSettingsSchema = closedObject({
     patternErrorMessage: 'must be a git branch name of letters, digits and . _ - /',
     maxLength: 100,
   }),
+  gitSourceRanges: Type.Optional(
+    Type.Array(
+      Type.String({
+        pattern:
+          '^((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)/(3[0-2]|[12]?\\d)$',
+        patternErrorMessage: 'must be an IPv4 CIDR block, such as 192.168.1.0/24',
+      }),
+      { description: 'The networks that may reach the git server. Default: all.', minItems: 1, maxItems: 64 },
+    ),
+  ),
   certificates: Type.Optional(certificatesSchema),
   backups: Type.Optional(backupSettingsSchema),
   existing: Type.Optional(existingSchema),

@@ -17,6 +17,9 @@ spec:
   {{- with .Values.loadBalancerClass }}
   loadBalancerClass: {{ toJson . }}
   {{- end }}
+  {{- with .Values.sourceRanges }}
+  loadBalancerSourceRanges: {{ toJson . }}
+  {{- end }}
   allocateLoadBalancerNodePorts: false
   selector:
     app.kubernetes.io/name: soft-serve

@@ -95,6 +95,7 @@ export const softServe: Component = {
   defaults: () => ({}),
   firm: (settings, access) => ({
     address: settings.softServeIp,
+    ...(settings.gitSourceRanges && { sourceRanges: settings.gitSourceRanges }),
     adminKeys: access.operators.map((operator) => operator.sshKey),
     hostKeySecret: hostKeySecretName,
     storage: { className: storageClassOf(settings) },
