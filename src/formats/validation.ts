@@ -16,12 +16,15 @@ export function isValid(value: unknown, schema: JsonSchema): boolean {
 }
 
 export function requireValid(value: unknown, schema: JsonSchema, placeOf: (path: ValuePath) => string): void {
-  const problems = problemsOf(withoutUnset(value, schema), schema, [], false).slice(0, MAX_PROBLEMS_SHOWN);
-  if (problems.length === 0) return;
-  const described = problems.map(describeProblem);
+  const described = findProblems(value, schema).map(describeProblem);
+  if (described.length === 0) return;
   const causes = new Set(described.map(({ path, cause }) => `${placeOf(path)}: ${cause}`));
   const hints = new Set(described.map(({ hint }) => hint));
   throw new PcloudError('invalid-input', [...causes].join('\n'), [...hints].join(' '));
+}
+
+export function findProblems(value: unknown, schema: JsonSchema): Problem[] {
+  return problemsOf(withoutUnset(value, schema), schema, [], false).slice(0, MAX_PROBLEMS_SHOWN);
 }
 
 /** For one layer of several, where another may give what this one leaves out. */

@@ -20,13 +20,17 @@ export type ErrorCode =
 
 /** A failure that the user can act on: `message` names the cause and `hint` the next step. */
 export class PcloudError extends Error {
+  /** The value at fault, written as for `--set`, so that a form can point at it. */
+  readonly field?: string;
+
   constructor(
     readonly code: ErrorCode,
     message: string,
     readonly hint: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { field?: string },
   ) {
     super(message, options);
+    this.field = options?.field;
   }
 }
 

@@ -70,6 +70,7 @@ export function checkFitsData(app: string, environment: string, kept: KeptData, 
       'refused',
       `the volume ${name} has ${present}, and a volume cannot shrink to ${size}`,
       `Give it ${present} or more, or ${startAfresh(app, environment)}`,
+      { field: 'volumes' },
     );
   }
   for (const [key, value] of Object.entries(wanted.fixedValues ?? {})) {

@@ -1,4 +1,5 @@
 import { own } from '../../formats/plain-data.ts';
+import { formatPath } from '../../formats/value-path.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { CommonValues } from '../catalog/common-values.ts';
 import type { Draft } from '../draft.ts';
@@ -20,6 +21,7 @@ export async function checkNeighbours(draft: Draft, apps: PutApp[]): Promise<voi
           'already-exists',
           `the app ${other} already answers at ${shared}`,
           'Choose another host.',
+          { field: 'host' },
         );
     }
     if (entryOf(source)) await checkConnections(draft, values.plain);
@@ -62,6 +64,7 @@ async function checkConnections(draft: Draft, { variablesFrom = {} }: CommonValu
       'not-found',
       `variablesFrom.${variable}: no app "${app}" in this environment offers the key ${key}`,
       keys.length > 0 ? `Its keys are ${keys.join(', ')}.` : 'Install that app first.',
+      { field: formatPath(['variablesFrom', variable]) },
     );
   }
 }

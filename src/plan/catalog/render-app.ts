@@ -74,6 +74,7 @@ function chartVolumes(mounts: Mount[]): PlainMap {
       'invalid-input',
       `the volumes ${twin.name} and ${mount.name} have the same path or the same share`,
       'Give each its own.',
+      { field: 'volumes' },
     );
   }
   return Object.fromEntries(

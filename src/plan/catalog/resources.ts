@@ -25,6 +25,7 @@ export function resourcesOf(own: Resources | undefined, given: Resources | undef
       'invalid-input',
       `the ${kind} limit ${limit} is below the app's request of ${request}`,
       `Raise resources.limits.${kind}, or lower resources.requests.${kind}.`,
+      { field: `resources.limits.${kind}` },
     );
   }
   return resources;

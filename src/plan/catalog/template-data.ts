@@ -55,6 +55,7 @@ function hostOf(entry: CatalogEntry, { name, environment, values }: Placement): 
     'invalid-input',
     `the host ${host} is outside ${environment.domain}, the domain of the environment ${environment.name}`,
     `Choose a host such as ${usual}, or give the environment another domain with \`pcloud env set\`.`,
+    { field: 'host' },
   );
 }
 

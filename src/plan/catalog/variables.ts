@@ -1,3 +1,4 @@
+import { formatPath } from '../../formats/value-path.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { TextMap } from './app-templates.ts';
 import type { CommonValues } from './common-values.ts';
@@ -25,6 +26,7 @@ export function variablesOf(own: { plain?: TextMap; secret?: TextMap }, values: 
       'invalid-input',
       `the variable ${twice} is in more than one of variables, secretVariables and variablesFrom`,
       'Keep it in one.',
+      { field: 'variables' },
     );
   }
   const exposed = Object.keys(variables).find(
@@ -35,6 +37,7 @@ export function variablesOf(own: { plain?: TextMap; secret?: TextMap }, values: 
       'refused',
       `${exposed} looks like a secret, and variables.${exposed} would reach git as plain text`,
       `Make it secretVariables.${exposed}, as with --set-secret secretVariables.${exposed}.`,
+      { field: formatPath(['variables', exposed]) },
     );
   }
   const secret = { ...without(own.secret, given), ...secretVariables };
