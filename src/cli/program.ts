@@ -19,6 +19,7 @@ import { clusterRemoveCommand } from './commands/cluster-remove.ts';
 import { clusterResumeCommand } from './commands/cluster-resume.ts';
 import { clusterStatusCommand } from './commands/cluster-status.ts';
 import { clusterSuspendCommand } from './commands/cluster-suspend.ts';
+import { clusterUpCommand } from './commands/cluster-up.ts';
 import { completionCommand } from './commands/completion.ts';
 import { configGetCommand } from './commands/config-get.ts';
 import { configSetCommand } from './commands/config-set.ts';
@@ -37,6 +38,10 @@ import { envShowCommand } from './commands/env-show.ts';
 import { envSuspendCommand } from './commands/env-suspend.ts';
 import { historyCommand } from './commands/history.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
+import { nodeAddCommand } from './commands/node-add.ts';
+import { nodeListCommand } from './commands/node-list.ts';
+import { nodeRemoveCommand } from './commands/node-remove.ts';
+import { nodeUpgradeCommand } from './commands/node-upgrade.ts';
 import { rollbackCommand } from './commands/rollback.ts';
 import { schemaCommand } from './commands/schema.ts';
 import { shareAddCommand } from './commands/share-add.ts';
@@ -70,12 +75,19 @@ export async function runProgram(argv: string[]): Promise<number> {
   const cluster = program
     .command('cluster')
     .description('make clusters, and run a fleet of them from one git server');
+  clusterUpCommand(cluster);
   clusterAddCommand(cluster);
   clusterListCommand(cluster);
   clusterStatusCommand(cluster);
   clusterSuspendCommand(cluster);
   clusterResumeCommand(cluster);
   clusterRemoveCommand(cluster);
+
+  const node = program.command('node').description("manage the cluster's machines");
+  nodeListCommand(node);
+  nodeAddCommand(node);
+  nodeRemoveCommand(node);
+  nodeUpgradeCommand(node);
 
   const env = program.command('env').description('manage environments, each a tenant with its own repo');
   envCreateCommand(env);

@@ -8,7 +8,7 @@ export const roles = ['server', 'worker'] as const;
 export type Role = (typeof roles)[number];
 
 const word = '[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?';
-const qualifiedName = `([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?/)?${word}`;
+export const qualifiedName = `([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?/)?${word}`;
 
 function textByKey(
   description: string,
@@ -17,7 +17,6 @@ function textByKey(
   return Type.Unsafe<Record<string, string>>({
     type: 'object',
     description,
-    propertyNames: { pattern: `^${qualifiedName}$` },
     additionalProperties: value,
   });
 }
@@ -40,7 +39,7 @@ export const hostSchema = closedObject({
 
 export type Host = Static<typeof hostSchema>;
 
-const poolSchema = closedObject({
+export const poolSchema = closedObject({
   name: nameText('Name of the pool.'),
   role: Type.Unsafe<Role>({
     type: 'string',

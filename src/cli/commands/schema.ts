@@ -4,7 +4,7 @@ import { withExamples } from '../options.ts';
 import { printResult } from '../output.ts';
 
 export function schemaCommand(program: Command): void {
-  const names: SchemaName[] = ['config', 'environment', 'fleet'];
+  const names: SchemaName[] = ['config', 'cluster', 'environment', 'fleet'];
   const command = program
     .command('schema')
     .description('print the JSON Schema of a kind of file that you write, for an editor')

@@ -1,6 +1,6 @@
 import { PcloudError } from '../../model/errors.ts';
 import { isServer } from '../../model/host-facts.ts';
-import { membersOf, type MachinesSpec } from '../../model/machines.ts';
+import { membersOf, qualifiedName, type MachinesSpec } from '../../model/machines.ts';
 
 /** What can be told without looking at any machine. */
 export function checkSpec(spec: MachinesSpec): void {
@@ -10,6 +10,12 @@ export function checkSpec(spec: MachinesSpec): void {
     ...repeated(members.map(({ host }) => host.host + (host.port ? ` port ${host.port}` : ''))).map(
       (host) => `${host} is listed twice`,
     ),
+    ...spec.pools
+      .flatMap(({ labels, annotations }) => Object.keys({ ...labels, ...annotations }))
+      .filter((key) => !new RegExp(`^${qualifiedName}$`).test(key))
+      .map(
+        (key) => `${JSON.stringify(key)} cannot be the key of a label or annotation: use NAME or DOMAIN/NAME`,
+      ),
     ...(members.some(isServer) ? [] : ['no pool with the role server has a host']),
   ];
   if (problems.length > 0)

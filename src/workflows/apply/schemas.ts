@@ -1,4 +1,5 @@
 import { fleetFileSchema } from '../../model/fleet-file.ts';
+import { clusterFileSchema } from '../../model/machines.ts';
 import { bootstrapInputSchema } from '../../model/settings.ts';
 import { editorSchema } from '../../plan/apply/editor-schema.ts';
 import { listCatalog, loadImageEntry } from '../../plan/catalog/catalog.ts';
@@ -7,6 +8,7 @@ import { openCatalog } from '../catalog.ts';
 
 const schemas = {
   config: () => bootstrapInputSchema,
+  cluster: () => clusterFileSchema,
   environment: () => editorSchema(listCatalog(openCatalog()), loadImageEntry(templates)),
   fleet: () => fleetFileSchema,
 };

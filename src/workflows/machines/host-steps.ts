@@ -11,6 +11,7 @@ import { randomSecret } from '../../secrets/random.ts';
 import type { Step, StepContext } from '../../steps/step.ts';
 import type { Releases } from './releases.ts';
 import { serverHealth } from './servers.ts';
+import { inOrder } from './step-lists.ts';
 import type { Target } from './survey.ts';
 
 /** The hosts of one run, and what they are to have. */
@@ -102,13 +103,16 @@ export function hostSteps(plan: HostPlan, beforeJoining: (apiSteps: Step[]) => S
 
   // Servers that have all stopped can only come up together, since none is ready without a quorum.
   const starts = hasJoined(contact) ? stopped.filter(isServer).map((target) => start(target, [])) : [found()];
-  const apiSteps = [...starts, ...oneByOne(outdated.filter(isServer), starts, restart)];
+  const apiSteps = [
+    ...starts,
+    ...inOrder(outdated.filter(isServer).map((target) => restart(target, starts))),
+  ];
   const gate = beforeJoining(apiSteps);
   return [
     ...[...preparations.values()].flat(),
     ...apiSteps,
     ...gate,
-    ...oneByOne(newcomers.filter(isServer), gate, join),
+    ...inOrder(newcomers.filter(isServer).map((target) => join(target, gate))),
     ...newcomers.filter(isWorker).map((target) => join(target, gate)),
     ...stopped.filter(isWorker).map((target) => start(target, gate)),
     ...outdated.filter(isWorker).map((target) => restart(target, gate)),
@@ -127,14 +131,4 @@ function preparationSteps({ version, releases, needsLonghorn }: HostPlan, target
     run: (context) => releases.upload(target, release!, context),
   };
   return [...(needsLonghorn && !facts.prepared ? [prepare] : []), ...(release ? [copy] : [])];
-}
-
-function oneByOne(
-  targets: Target[],
-  first: Step[],
-  stepFor: (target: Target, needs: Step[]) => Step,
-): Step[] {
-  const steps: Step[] = [];
-  for (const target of targets) steps.push(stepFor(target, steps.length > 0 ? steps.slice(-1) : first));
-  return steps;
 }

@@ -1,13 +1,17 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
+import { awaitReady } from '../../health/await-ready.ts';
+import { kinds } from '../../kube/kinds.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { MachinesSpec } from '../../model/machines.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { mapHosts, mergeMachines, readMachines, writeMachines } from '../../plan/machines/record.ts';
+import { softServe } from '../../plan/platform/components.ts';
 import type { Platform } from '../../plan/platform/state.ts';
 import { pathInFile } from '../../store/user-files.ts';
-import { carryOut, type Outcome } from '../carry-out.ts';
+import type { Step } from '../../steps/step.ts';
+import { carryOut, carryOutInStep, type Outcome } from '../carry-out.ts';
 import { openPlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
 
@@ -31,6 +35,22 @@ export async function planRecordChange(
   const platform = await openPlatform(session);
   await writeMachines(platform.draft, change(await requireMachines(platform)));
   return platform.draft.commit(message);
+}
+
+/** For after a drain, which may have moved the git server. */
+export function recordStep(
+  session: Session,
+  title: string,
+  change: (record: MachinesSpec) => MachinesSpec,
+): Step {
+  const gitServer = { ...kinds.Deployment, namespace: softServe.namespace, name: softServe.name };
+  return {
+    title,
+    async run(context) {
+      if (!session.marker.hub) await awaitReady(session.observer, [gitServer], context);
+      await carryOutInStep(session, context, () => planRecordChange(session, title, change));
+    },
+  };
 }
 
 export async function requireMachines({ draft }: Platform): Promise<MachinesSpec> {

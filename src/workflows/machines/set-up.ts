@@ -12,6 +12,7 @@ import type { Job } from '../job.ts';
 import { hostSteps, missingRelease, type HostPlan } from './host-steps.ts';
 import { awaitStockPartsGone, forgetFormerSelves, markNodes } from './node-steps.ts';
 import { awaitNodes } from './node-waits.ts';
+import { previewOf } from './step-lists.ts';
 import type { Target } from './survey.ts';
 
 export interface SetUp extends HostPlan {
@@ -85,8 +86,4 @@ export async function setUpHosts(job: Job, setUp: SetUp): Promise<Outcome<Machin
     changed,
     ...(job.dryRun && { preview: changed ? previewOf(steps) : '' }),
   };
-}
-
-export function previewOf(steps: Step[]): string {
-  return steps.map(({ title }) => `# ${title}\n`).join('');
 }

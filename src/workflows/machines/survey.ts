@@ -57,7 +57,7 @@ export async function surveyHosts(
   const run = async (context: StepContext): Promise<void> => {
     results = await Promise.all(members.map((member) => look(member, context)));
   };
-  await runSteps([{ title, run }], job);
+  if (members.length > 0) await runSteps([{ title, run }], job);
   return {
     targets: results.filter((result) => 'facts' in result),
     failures: results.filter((result) => 'error' in result),

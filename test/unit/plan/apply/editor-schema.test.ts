@@ -8,9 +8,12 @@ import { publishedSchema } from '../../../../src/workflows/apply/schemas.ts';
 const problems = (schema, text) => new Validator(JSON.parse(schema), '7').validate(parse(text)).errors;
 
 // `npm test -- editor-schema --update` writes them again.
-test.each(['config', 'environment', 'fleet'] as const)('the published %s schema is current', async (name) => {
-  await expect(publishedSchema(name)).toMatchFileSnapshot(`../../../../docs/schemas/${name}.schema.json`);
-});
+test.each(['config', 'cluster', 'environment', 'fleet'] as const)(
+  'the published %s schema is current',
+  async (name) => {
+    await expect(publishedSchema(name)).toMatchFileSnapshot(`../../../../docs/schemas/${name}.schema.json`);
+  },
+);
 
 const examples = readdirSync('environments', { recursive: true, encoding: 'utf8' }).filter((path) =>
   path.endsWith('.yaml'),

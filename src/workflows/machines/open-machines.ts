@@ -1,0 +1,58 @@
+import { requireValid } from '../../formats/validation.ts';
+import { holdLease } from '../../kube/lease.ts';
+import type { MachinesSpec } from '../../model/machines.ts';
+import type { ClusterRecord } from '../../model/records.ts';
+import { sshHostSchema, type SshHost } from '../../model/route.ts';
+import { mapHosts } from '../../plan/machines/record.ts';
+import type { Job } from '../job.ts';
+import { openPlatform } from '../open-repos.ts';
+import { whoIsRunning } from '../operator.ts';
+import { openSession, type Session } from '../session.ts';
+import { readContext } from './context.ts';
+import { requireMachines, withOwnKeyFiles } from './record.ts';
+import type { Target } from './survey.ts';
+
+/** This operator's own way into the hosts, where it differs from the record's. */
+export type Login = Pick<SshHost, 'user' | 'identityFile'>;
+
+export interface OpenMachines {
+  /** Ends if the lock is lost. */
+  job: Job;
+  session: Session;
+  cluster: ClusterRecord;
+  /** The record, as this operator can use it. */
+  spec: MachinesSpec;
+  /** A host's address may have passed to a machine that is not this cluster's node. */
+  strangerProblems: (targets: Target[]) => string[];
+}
+
+/** One change of the nodes at a time: two removals could each count on the other's node. */
+export async function openMachines(outer: Job, login: Login): Promise<OpenMachines> {
+  const session = await openSession(outer);
+  outer.note(`Cluster: context "${session.kube.context}" at ${session.kube.server}`);
+  const job = outer.dryRun ? outer : await holdingNodes(outer, session);
+  const [platform, saved] = await Promise.all([openPlatform(session), readContext(job)]);
+  const spec = asOperator(await requireMachines(platform), login, session.kube.route.bastion);
+  const strangerProblems = (targets: Target[]): string[] =>
+    targets.flatMap(({ host, name, facts: { k3s } }) => {
+      if (k3s.clusterHash && k3s.clusterHash !== saved?.clusterHash)
+        return `${host.host}: it belongs to another cluster`;
+      return (k3s.nodeName ?? name) === name
+        ? []
+        : `${host.host}: it is the node ${k3s.nodeName}, not ${name}`;
+    });
+  return { job, session, cluster: platform.cluster, spec, strangerProblems };
+}
+
+export function asOperator(record: MachinesSpec, login: Login, ownBastion?: SshHost): MachinesSpec {
+  requireValid({ host: 'any', ...login }, sshHostSchema, () => '--ssh-user');
+  const spec = mapHosts(withOwnKeyFiles(record), (host) => ({ ...host, ...login }));
+  return { ...spec, bastion: ownBastion ?? spec.bastion };
+}
+
+async function holdingNodes(job: Job, { kube }: Session): Promise<Job> {
+  const holder = `pcloud node by ${whoIsRunning().email} (process ${process.pid})`;
+  const lease = await holdLease(kube, { name: 'pcloud-nodes', namespace: 'kube-system', holder });
+  job.defer(() => lease.release());
+  return { ...job, signal: AbortSignal.any([job.signal, lease.lost]) };
+}

@@ -1,0 +1,67 @@
+import { findFlux } from '../../flux/flux-cli.ts';
+import { findHelm } from '../../helm/find-helm.ts';
+import { AddressPool } from '../../model/addresses.ts';
+import type { ClusterFile } from '../../model/machines.ts';
+import type { Settings } from '../../model/settings.ts';
+import { parseTaint } from '../../plan/machines/node-marks.ts';
+import { checkSettings, completeSettings } from '../../plan/platform/settings.ts';
+import { bootstrap, settingsIn, type BootstrapResult } from '../bootstrap/bootstrap.ts';
+import type { Outcome } from '../carry-out.ts';
+import type { Job } from '../job.ts';
+import { openSession } from '../session.ts';
+import { bringUpMachines } from './bring-up.ts';
+import { recordMachines } from './record.ts';
+import type { Target } from './survey.ts';
+
+export interface UpResult {
+  context: string;
+  /** Left out of a dry run that has no cluster to ask yet. */
+  platform?: BootstrapResult;
+}
+
+export function contextOf({ context, name = 'pcloud' }: ClusterFile): string {
+  return context ?? name;
+}
+
+/** From machines to a platform that Flux runs, with the machines on record in its repo. */
+export async function clusterUp(
+  outer: Job,
+  file: ClusterFile,
+  flags: { adopt?: boolean; latest?: boolean },
+): Promise<Outcome<UpResult>> {
+  const { machines, ...input } = file;
+  const context = contextOf(file);
+  const job = { ...outer, context };
+  const settings = settingsIn(input);
+  if (input.addressPool) new AddressPool(input.addressPool);
+  await Promise.all([findHelm(), findFlux()]);
+
+  const checkNew = (targets: Target[]): void => checkSettingsFit(settings, targets);
+  const hosts = await bringUpMachines(job, machines, { ...flags, context, settings, checkNew });
+  if (job.dryRun && hosts.changed)
+    return {
+      result: { context },
+      changed: true,
+      preview: `${hosts.preview}# Bootstrap, and record the machines in git\n`,
+    };
+
+  const platform = await bootstrap(job, input);
+  const result = { context, platform: platform.result };
+  if (job.dryRun && platform.changed) return { ...platform, result };
+  const record = await recordMachines(await openSession(job), hosts.result.machines);
+  return { ...record, result, changed: hosts.changed || platform.changed || record.changed };
+}
+
+/** What bootstrap would refuse once the nodes exist. */
+function checkSettingsFit(settings: Partial<Settings>, targets: Target[]): void {
+  const takesPods = ({ pool }: Target): boolean =>
+    (pool.taints ?? []).every((taint) => parseTaint(taint).effect === 'PreferNoSchedule');
+  const facts = {
+    workerNodes: targets.filter(takesPods).length,
+    nodeAddresses: new Map(
+      targets.flatMap(({ name, facts }) => [...facts.interfaces.keys()].map((address) => [address, name])),
+    ),
+    serviceAddresses: new Map<string, string>(),
+  };
+  checkSettings(completeSettings(settings, facts), facts);
+}
