@@ -1,26 +1,23 @@
 import { existsSync } from 'node:fs';
 import { readUserFile } from '../formats/user-file.ts';
 import { mergeValues, parseAssignments } from '../formats/values.ts';
-import { bootstrapInputSchema, type BootstrapInput } from '../model/settings.ts';
+import { bootstrapInputSchema, pathSettings, type BootstrapInput } from '../model/settings.ts';
 import { pathInFile, readNamedFile } from '../store/user-files.ts';
 
 const defaultFile = 'pcloud.yaml';
-const pathSettings = [
-  'adminPubKey',
-  'adminPrivKey',
-  'chartsDir',
-  'dnsTokenFile',
-  'backupCredentialsFile',
-  'kubeconfig',
-] as const;
 
 /** Flags win over the file. */
 export async function readBootstrapInput(flags: { file?: string }): Promise<BootstrapInput> {
   const file = flags.file ?? (existsSync(defaultFile) ? defaultFile : undefined);
+  return mergeValues(file ? await readSettingsFile(file) : {}, inputInFlags(flags));
+}
+
+/** `assignments` are those of `--set`. */
+export function inputInFlags(flags: object, assignments: string[] = []): BootstrapInput {
   const layers = Object.entries(flags)
     .filter(([key]) => key in bootstrapInputSchema.properties)
     .map(([key, value]) => parseAssignments([`${key}=${value}`], bootstrapInputSchema, flagFor(key)));
-  return mergeValues(file ? await readSettingsFile(file) : {}, ...layers);
+  return mergeValues(parseAssignments(assignments, bootstrapInputSchema, '--set'), ...layers);
 }
 
 function flagFor(key: string): string {

@@ -24,6 +24,7 @@ import { completionCommand } from './commands/completion.ts';
 import { configGetCommand } from './commands/config-get.ts';
 import { configSetCommand } from './commands/config-set.ts';
 import { diffCommand } from './commands/diff.ts';
+import { doctorCommand } from './commands/doctor.ts';
 import { envAccessAddCommand } from './commands/env-access-add.ts';
 import { envAccessListCommand } from './commands/env-access-list.ts';
 import { envAccessRemoveCommand } from './commands/env-access-remove.ts';
@@ -37,6 +38,7 @@ import { envSetCommand } from './commands/env-set.ts';
 import { envShowCommand } from './commands/env-show.ts';
 import { envSuspendCommand } from './commands/env-suspend.ts';
 import { historyCommand } from './commands/history.ts';
+import { initCommand } from './commands/init.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
 import { nodeAddCommand } from './commands/node-add.ts';
 import { nodeListCommand } from './commands/node-list.ts';
@@ -70,6 +72,8 @@ export async function runProgram(argv: string[]): Promise<number> {
     .addHelpText('after', exitCodes)
     .exitOverride();
 
+  initCommand(program);
+  doctorCommand(program);
   bootstrapCommand(program);
 
   const cluster = program

@@ -5,8 +5,11 @@ import { PcloudError } from '../model/errors.ts';
 const OLDEST_MINOR = 8;
 const INSTALL_FLUX = `Install flux 2.${OLDEST_MINOR} or a later 2.x (https://fluxcd.io/flux/installation/) on your PATH.`;
 
-export async function findFlux(): Promise<{ version: string }> {
-  return supportedFlux(await runFlux(['--version']));
+let found: Promise<{ version: string }> | undefined;
+
+export function findFlux(): Promise<{ version: string }> {
+  found ??= runFlux(['--version']).then(supportedFlux);
+  return found;
 }
 
 export function supportedFlux(versionOutput: string): { version: string } {

@@ -34,20 +34,38 @@ export class AddressPool {
     return this.ranges.some(({ first, last }) => first <= number && number <= last);
   }
 
+  /** `block` is in CIDR form, and may start anywhere within itself. */
+  overlaps(block: string): boolean {
+    if (!ipaddr.IPv4.isValidCIDRFourPartDecimal(block)) return false;
+    const from = toNumber(ipaddr.IPv4.networkAddressFromCIDR(block).toString());
+    const to = toNumber(ipaddr.IPv4.broadcastAddressFromCIDR(block).toString());
+    return this.ranges.some(({ first, last }) => first <= to && from <= last);
+  }
+
+  /** The first `count` addresses that pcloud would hand out. */
+  first(count: number): string[] {
+    const addresses: string[] = [];
+    for (const address of this.usable()) if (addresses.push(address) === count) break;
+    return addresses;
+  }
+
   firstFree(taken: Iterable<string | undefined>): string {
     const used = new Set(taken);
-    for (const { first, last } of this.ranges) {
-      for (let number = first; number <= last; number++) {
-        const address = toText(number);
-        // Some routers drop traffic for these two endings, whatever the netmask.
-        if (!used.has(address) && !/\.(0|255)$/.test(address)) return address;
-      }
-    }
+    for (const address of this.usable()) if (!used.has(address)) return address;
     throw new PcloudError(
       'invalid-input',
       `the address pool ${this.entries().join(', ')} has no free address left`,
       'Give a larger pool. The git server and the ingress need one address each.',
     );
+  }
+
+  private *usable(): Generator<string> {
+    for (const { first, last } of this.ranges) {
+      for (let number = first; number <= last; number++) {
+        // Some routers drop traffic for these two endings, whatever the netmask.
+        if (![0, 255].includes(number % 256)) yield toText(number);
+      }
+    }
   }
 }
 

@@ -140,4 +140,12 @@ export const bootstrapInputSchema = closedObject(
   { title: 'pcloud.yaml' },
 );
 
+export const pathSettings = [
+  'adminPubKey',
+  'adminPrivKey',
+  'chartsDir',
+  'dnsTokenFile',
+  'kubeconfig',
+] as const;
+
 export type BootstrapInput = Omit<Static<typeof bootstrapInputSchema>, 'chartValues'> & Partial<Settings>;

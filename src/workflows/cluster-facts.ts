@@ -6,8 +6,12 @@ import { softServe, traefik } from '../plan/platform/components.ts';
 import type { ClusterFacts } from '../plan/platform/settings.ts';
 
 export type Node = LiveObject<
-  { taints?: { key: string; effect: string }[] },
-  { addresses?: { address: string }[] }
+  { taints?: { key: string; effect: string }[]; unschedulable?: boolean; podCIDRs?: string[] },
+  {
+    addresses?: { type: string; address: string }[];
+    allocatable?: Record<string, string>;
+    nodeInfo?: { architecture: string };
+  }
 >;
 
 export async function readClusterFacts(

@@ -104,11 +104,11 @@ test('names a foreign MetalLB, Longhorn, ingress, cert-manager and Flux before a
   await kubectl('wait --for=create secret/root -n cert-manager');
 
   const said = await refusal();
-  expect(said).toMatch(/MetalLB: set existing.loadBalancer/);
-  expect(said).toMatch(/Longhorn: set existing.storageClass/);
-  expect(said).toMatch(/an ingress controller \(class edge\): set existing.ingressClass/);
-  expect(said).toMatch(/cert-manager: set existing.issuer/);
-  expect(said).toMatch(/Flux: pcloud needs a Flux of its own/);
+  expect(said).toMatch(/MetalLB\s+Set existing.loadBalancer/);
+  expect(said).toMatch(/Longhorn\s+Set existing.storageClass/);
+  expect(said).toMatch(/an ingress controller \(class edge\)\s+Set existing.ingressClass/);
+  expect(said).toMatch(/cert-manager\s+Set existing.issuer/);
+  expect(said).toMatch(/Flux\s+pcloud needs a Flux of its own/);
   await lab.output(['kubectl', 'delete', '-f', '-'], { input: fluxCrds });
 });
 

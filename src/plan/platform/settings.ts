@@ -19,6 +19,8 @@ export interface ClusterFacts {
   serviceAddresses: Map<string, string>;
 }
 
+export const defaultStorageDir = '/var/lib/longhorn';
+
 export function defaultDomain(ingressIp: string): string {
   // With dots, a name that ends in a digit would be read as part of the address.
   return `${ingressIp.replaceAll('.', '-')}.nip.io`;
@@ -30,7 +32,7 @@ export function completeSettings(given: Partial<Settings>, facts: ClusterFacts):
     throw new PcloudError(
       'invalid-input',
       'no address pool was given',
-      'Name free addresses on the network of the nodes: --address-pool 192.168.1.240-192.168.1.250, or addressPool in pcloud.yaml.',
+      "Run `pcloud init`, or name free addresses on the nodes' network: --address-pool 192.168.1.240-192.168.1.250.",
     );
   }
   const pool = new AddressPool(given.addressPool);
@@ -42,7 +44,7 @@ export function completeSettings(given: Partial<Settings>, facts: ClusterFacts):
     softServeIp,
     ingressIp,
     domain: defaultDomain(ingressIp),
-    storageDir: '/var/lib/longhorn',
+    storageDir: defaultStorageDir,
     volumeDefaultReplicaCount: Math.max(1, Math.min(3, facts.workerNodes)),
     repo: 'pcloud',
     branch: 'main',
@@ -51,6 +53,13 @@ export function completeSettings(given: Partial<Settings>, facts: ClusterFacts):
 }
 
 export function checkSettings(settings: Settings, facts: ClusterFacts): void {
+  const [first] = settingsProblems(settings, facts);
+  if (first) throw first;
+}
+
+export function settingsProblems(settings: Settings, facts: ClusterFacts): PcloudError[] {
+  const problems: PcloudError[] = [];
+  const report = (cause: string, hint: string): void => void problems.push(invalid(cause, hint));
   const { softServeIp, ingressIp, volumeDefaultReplicaCount: replicas, existing } = settings;
   const pool = new AddressPool(settings.addressPool);
   const pinned = {
@@ -58,40 +67,47 @@ export function checkSettings(settings: Settings, facts: ClusterFacts): void {
     ...(existing?.ingressClass ? {} : { ingress: ingressIp }),
   };
   if (!softServe.wanted(settings) && pool.has(softServeIp)) {
-    throw invalid(
+    report(
       `the address pool holds ${softServeIp}, the address of the fleet's git server`,
       'Give each member of a fleet addresses of its own.',
     );
   }
   for (const [what, address] of Object.entries(pinned)) {
     if (!pool.has(address)) {
-      throw invalid(
+      report(
         `the ${what} address ${address} is not in the address pool ${pool.entries().join(', ')}`,
         'Choose an address from the pool, or a pool that holds it.',
       );
     }
     const holder = facts.serviceAddresses.get(address);
     if (holder)
-      throw invalid(`the Service ${holder} already has the ${what} address ${address}`, 'Choose a free one.');
+      report(`the Service ${holder} already has the ${what} address ${address}`, 'Choose a free one.');
   }
   if (softServeIp === ingressIp) {
-    throw invalid(`the git server and the ingress both have the address ${ingressIp}`, 'Give each its own.');
+    report(`the git server and the ingress both have the address ${ingressIp}`, 'Give each its own.');
   }
   for (const [address, node] of facts.nodeAddresses) {
     if (!pool.has(address)) continue;
-    throw invalid(
+    report(
       `the address pool holds ${address}, the address of the node ${node}`,
       "Leave the nodes' addresses out of the pool: a Service on one could lock you out of that machine.",
     );
   }
   if (longhorn.wanted(settings) && replicas > facts.workerNodes) {
-    throw invalid(
+    report(
       `each volume is to have ${replicas} copies, but only ${facts.workerNodes} of the nodes can hold one`,
       'Lower volumeDefaultReplicaCount, or add nodes first.',
     );
   }
-  checkCertificates(settings);
-  checkBackups(settings);
+  for (const check of [checkCertificates, checkBackups]) {
+    try {
+      check(settings);
+    } catch (error) {
+      if (!(error instanceof PcloudError)) throw error;
+      problems.push(error);
+    }
+  }
+  return problems;
 }
 
 export function checkChartValues(cluster: ClusterRecord, access: AccessRecord): void {

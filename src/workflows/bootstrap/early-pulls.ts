@@ -3,7 +3,7 @@ import { hasCode } from '../../model/errors.ts';
 import { valuesOf, wantedComponents } from '../../plan/platform/components.ts';
 import { imagesIn, pullJob } from '../../plan/platform/early-pulls.ts';
 import type { StepContext } from '../../steps/step.ts';
-import { readClusterFacts, takesPods } from '../cluster-facts.ts';
+import { takesPods } from '../cluster-facts.ts';
 import type { Installation } from './prepare.ts';
 
 /** On more nodes, most of the pulls would be for pods that run elsewhere. */
@@ -11,12 +11,12 @@ const mostNodes = 5;
 
 /** Each component would start to pull only when the one before it is up. This keeps the nodes pulling throughout. */
 export async function startEarlyPulls(
-  { session, platform, charts }: Installation,
+  { session, survey, platform, charts }: Installation,
   { signal, effect }: StepContext,
 ): Promise<void> {
   const kube = session.kube.withSignal(signal);
-  const [facts, { gitVersion: kubeVersion }] = await Promise.all([readClusterFacts(kube), kube.version()]);
-  const nodes = facts.nodes.filter(takesPods);
+  const kubeVersion = survey.version;
+  const nodes = survey.nodes.filter(takesPods);
   if (nodes.length > mostNodes) return;
   // One after another, so that the nodes pull in the order of need.
   for (const component of wantedComponents(platform.cluster.settings)) {

@@ -1,6 +1,5 @@
 import { exportFlux, findFlux } from '../../flux/flux-cli.ts';
 import { noFiles } from '../../git/commit-files.ts';
-import { findHelm } from '../../helm/find-helm.ts';
 import { kinds } from '../../kube/kinds.ts';
 import type { Kube } from '../../kube/kube.ts';
 import { formatVersion } from '../../model/records.ts';
@@ -10,13 +9,16 @@ import { loginFor } from '../../plan/backup/login.ts';
 import { wantedComponents } from '../../plan/platform/components.ts';
 import type { PlatformParts } from '../../plan/platform/first-commit.ts';
 import { tunedFlux } from '../../plan/platform/flux-tuning.ts';
-import { checkChartValues, checkSettings, completeSettings } from '../../plan/platform/settings.ts';
+import { checkChartValues } from '../../plan/platform/settings.ts';
 import { platformOf, type Platform } from '../../plan/platform/state.ts';
 import { Keyring } from '../../store/keyring.ts';
 import { templates } from '../../store/templates.ts';
-import { readClusterFacts } from '../cluster-facts.ts';
 import { readBackupLogin } from '../backup/login.ts';
 import type { ClusterMarker } from '../cluster-marker.ts';
+import { isProblem, refusal, type Finding } from '../doctor/finding.ts';
+import { partsOf } from '../doctor/other-parts.ts';
+import { preflight } from '../doctor/preflight.ts';
+import type { Survey } from '../doctor/survey.ts';
 import type { Job } from '../job.ts';
 import { viewOf } from '../open-repos.ts';
 import { checkKeysFit } from '../operator.ts';
@@ -26,11 +28,14 @@ import { Session } from '../session.ts';
 import { gatherCharts, type PackagedChart } from './charts.ts';
 import { firstAccess, givenAdminKey, newKeys, storedKeys } from './keys.ts';
 import { joinFleet } from './join-fleet.ts';
-import { fitToCluster, partsOf, refuseTakeover } from './survey.ts';
+
+/** Ample on a local network, and over before the charts and keys are ready. */
+const patienceMs = 300;
 
 /** All that an install needs, gathered and checked before the first change. */
 export interface Installation {
   session: Session;
+  survey: Survey;
   /** As it will be, over an empty repo. */
   platform: Platform;
   parts: PlatformParts;
@@ -45,32 +50,29 @@ export async function prepareInstallation(
   given: Partial<Settings>,
   earlier: ClusterMarker | undefined,
 ): Promise<Installation> {
-  const [facts, system, flux] = await Promise.all([
-    readClusterFacts(kube),
+  const [{ survey, settings, findings, probes }, system] = await Promise.all([
+    preflight(kube, given, { earlier, patienceMs }),
     kube.get({ ...kinds.Namespace, name: 'kube-system' }),
-    findFlux(),
-    findHelm(),
   ]);
+  if (!survey || !settings || findings.some(isProblem)) throw refusal([...findings, ...(await probes)]);
   // The same on every run, so that keys saved just before a crash are found again.
   const id = earlier?.id ?? system!.metadata.uid!;
   const keyring = new Keyring(id);
   const joining = job.member && (await joinFleet(job.member));
   if (earlier && !joining) await checkKeysFit(keyring, earlier);
 
-  const settings = completeSettings(await fitToCluster(kube, given, facts.services), facts);
-  await refuseTakeover(kube, settings, facts.nodes, earlier?.components.split(',') ?? []);
-  checkSettings(settings, facts);
-
   const dnsToken = await dnsTokenSource(job, input.dnsTokenFile)(settings);
   const backupLogin = loginFor(settings.backups?.target, await readBackupLogin(input.backupCredentialsFile));
   const name = input.name ?? 'pcloud';
   const adminKey = await givenAdminKey(job, input);
   const chartNames = wantedComponents(settings).map((component) => component.name);
-  const [exported, charts, keys] = await Promise.all([
+  const [flux, exported, charts, keys] = await Promise.all([
+    findFlux(),
     exportFlux(),
     gatherCharts(job, chartNames, input.chartsDir),
     joining?.keys ??
       (keyring.has('hostKey') ? storedKeys(job, keyring, adminKey) : newKeys(keyring, name, input, adminKey)),
+    probes.then((probed) => heed(job, [...findings, ...probed])),
   ]);
   const access = { ...firstAccess(keys, name, settings.repo), ...joining?.access };
 
@@ -102,6 +104,7 @@ export async function prepareInstallation(
   }
   return {
     session: new Session(job, kube, marker, keys.operator),
+    survey,
     platform,
     parts: {
       dnsToken,
@@ -115,4 +118,12 @@ export async function prepareInstallation(
     charts,
     saveKeys: keys.save,
   };
+}
+
+function heed(job: Job, findings: Finding[]): void {
+  if (findings.some(isProblem)) throw refusal(findings);
+  for (const { level, found, remedy } of findings)
+    if (level === 'warning') job.note(`! ${found}\n  ${remedy}`);
+  const unseen = new Set(findings.filter(({ level }) => level === 'not-checked').map(({ check }) => check));
+  if (unseen.size > 0) job.note(`Not checked: ${[...unseen].join(', ')}. \`pcloud doctor\` says why.`);
 }

@@ -1,0 +1,71 @@
+import { styleText } from 'node:util';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Diagnosis } from '../../workflows/doctor/doctor.ts';
+import type { Finding } from '../../workflows/doctor/finding.ts';
+import { describeRecords } from '../dns-records.ts';
+import { withExamples, withOutput, withTarget, type ListOptions } from '../options.ts';
+import { oneLine, printDocument, printResult } from '../output.ts';
+import { runJob } from '../run-job.ts';
+
+const defaultTimeout = '2m';
+
+const marks = {
+  ok: ['green', '✓'],
+  warning: ['yellow', '!'],
+  problem: ['red', '✗'],
+  'not-checked': ['dim', '?'],
+} as const;
+
+export function doctorCommand(parent: Command): void {
+  const command = parent
+    .command('doctor')
+    .summary('check this machine, the cluster and the network, and say how to fix them')
+    .description(
+      'Checks the tools, the cluster, the address pool, the network and DNS against pcloud.yaml, and prints ' +
+        'every problem with its remedy. On an installed cluster it takes the settings from git, and also ' +
+        'checks your keys, git access and certificates. It changes nothing, and exits with 1 if it finds a problem.',
+    )
+    .option('-f, --file <file>', 'settings file; flags win over it (default: ./pcloud.yaml)')
+    .option('--address-pool <ranges>', 'the addresses to check: FIRST-LAST or CIDR, comma-separated')
+    .option('--domain <domain>', 'the domain to check')
+    .option('--ssh <user>', "log in to each node as this user, to check Longhorn's needs there", userName);
+  withExamples(command, 'pcloud doctor', 'pcloud doctor --ssh admin', 'pcloud doctor -o json');
+  withTarget(withOutput(command), defaultTimeout).action(
+    async (flags: ListOptions & { file?: string; ssh?: string }) => {
+      const input = await (await import('../bootstrap-input.ts')).readBootstrapInput(flags);
+      const { doctor } = await import('../../workflows/doctor/doctor.ts');
+      const { kubeconfig, context } = input;
+      const options = { ...flags, kubeconfig, context, timeout: flags.timeout ?? defaultTimeout };
+      const diagnosis = await runJob(options, (job) => doctor(job, input, flags.ssh));
+      if (flags.output === 'table') printResult(report(diagnosis));
+      else await printDocument(flags.output, diagnosis);
+      if (diagnosis.findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
+    },
+  );
+}
+
+function userName(name: string): string {
+  if (/^\w[\w.@-]*$/.test(name)) return name;
+  throw new InvalidArgumentError('It is not a login name.');
+}
+
+function report({ installed, findings, dnsRecords }: Diagnosis): string {
+  const width = Math.max(...findings.map(({ check }) => check.length));
+  const count = (level: Finding['level']): number => findings.filter((each) => each.level === level).length;
+  const counted = (level: 'problem' | 'warning'): string =>
+    `${count(level)} ${level}${count(level) === 1 ? '' : 's'}`;
+  return [
+    ...findings.flatMap((finding) => linesOf(finding, width)),
+    ...describeRecords(dnsRecords),
+    '',
+    `${counted('problem')}, ${counted('warning')}, ${count('not-checked')} not checked.`,
+    ...(installed || count('problem') > 0 ? [] : ['Next: pcloud bootstrap']),
+  ].join('\n');
+}
+
+function linesOf({ check, level, found, remedy }: Finding, width: number): string[] {
+  const [colour, mark] = marks[level];
+  const shown = process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, mark) : mark;
+  const first = `${shown} ${check.padEnd(width)}  ${level === 'not-checked' ? 'not checked: ' : ''}${oneLine(found)}`;
+  return remedy ? [first, `${' '.repeat(width + 4)}${oneLine(remedy)}`] : [first];
+}

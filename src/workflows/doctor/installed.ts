@@ -1,0 +1,89 @@
+import type { Kube } from '../../kube/kube.ts';
+import { hasCode } from '../../model/errors.ts';
+import { domainOf, readableEnvironments } from '../../plan/environments/records.ts';
+import type { Platform } from '../../plan/platform/state.ts';
+import type { ClusterMarker } from '../cluster-marker.ts';
+import type { Job } from '../job.ts';
+import { openPlatform } from '../open-repos.ts';
+import { openSession, operatorSession, type Session } from '../session.ts';
+import { checkAnswering } from './answering.ts';
+import { checkCa, checkCertificates } from './certificates.ts';
+import { checkRights } from './cluster.ts';
+import { checkDns, neededRecords } from './dns.ts';
+import type { Diagnosis } from './doctor.ts';
+import { notChecked, problemOf, runChecks, type Check, type Verdict } from './finding.ts';
+import { checkFit } from './fit-settings.ts';
+import { checkGit, checkKeys } from './keys.ts';
+import { checkPool } from './pool.ts';
+import { clusterChecks, type CheckOptions } from './preflight.ts';
+import { surveyCluster } from './survey.ts';
+import { checkTools } from './tools.ts';
+
+export async function diagnoseInstalled(
+  job: Job,
+  kube: Kube,
+  marker: ClusterMarker,
+  options: CheckOptions,
+): Promise<Diagnosis> {
+  const { patienceMs } = options;
+  const [basics, survey, repo] = await Promise.all([
+    runChecks({ tools: checkTools, rights: () => checkRights(kube) }),
+    surveyCluster(kube),
+    openRepo(job, kube, marker),
+  ]);
+  const certificates = (): Promise<Verdict[]> => checkCertificates(kube);
+  if ('failure' in repo) {
+    const unseen: Check = () => [notChecked('this needs the platform repo')];
+    const { version, nodes, capacity } = clusterChecks(kube, survey, {}, options);
+    const rest = Object.fromEntries(
+      ['settings', 'storage hosts', 'network', 'dns', 'keys', 'git'].map((name) => [name, unseen]),
+    );
+    const checks = { version, nodes, capacity, ...rest, [repo.check]: () => [repo.failure], certificates };
+    return { installed: true, findings: [...basics, ...(await runChecks(checks))], dnsRecords: [] };
+  }
+  const { session, platform } = repo;
+  const { settings } = platform.cluster;
+  const domains = (await readableEnvironments(platform)).map((record) => domainOf(platform.cluster, record));
+  const findings = await runChecks({
+    ...clusterChecks(kube, survey, settings, options),
+    settings: () => checkFit(settings, survey),
+    pool: () => checkPool(settings, survey),
+    network: () => checkAnswering(kube, settings, survey, { isReturning: true, patienceMs }),
+    dns: () => checkDns(settings, domains, { isInstalled: true, patienceMs }),
+    keys: () => checkKeys(session, platform),
+    git: () => checkGit(session),
+    certificates,
+    'private CA': () => checkCa(platform),
+  });
+  return {
+    installed: true,
+    findings: [...basics, ...findings],
+    dnsRecords: neededRecords(settings, domains),
+  };
+}
+
+/** What a colleague, who holds one environment, is able to see. */
+export async function diagnoseColleague(job: Job, patienceMs: number): Promise<Diagnosis> {
+  const session = await openSession(job);
+  const { context } = session.colleague!;
+  const findings = await runChecks({
+    cluster: () => [notChecked(`only an operator can look beyond the environment ${context.name}`)],
+    git: () => checkGit(session),
+    dns: () => checkDns(context, [], { isInstalled: true, patienceMs }),
+    certificates: () => checkCertificates(session.kube, context.name),
+  });
+  return { installed: true, findings, dnsRecords: neededRecords(context) };
+}
+
+async function openRepo(
+  job: Job,
+  kube: Kube,
+  marker: ClusterMarker,
+): Promise<{ session: Session; platform: Platform } | { check: 'keys' | 'git'; failure: Verdict }> {
+  try {
+    const session = await operatorSession(job, kube, marker);
+    return { session, platform: await openPlatform(session) };
+  } catch (error) {
+    return { check: hasCode(error, 'missing-keys') ? 'keys' : 'git', failure: problemOf(error) };
+  }
+}
