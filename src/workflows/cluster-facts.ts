@@ -10,7 +10,7 @@ export type Node = LiveObject<
   {
     addresses?: { type: string; address: string }[];
     allocatable?: Record<string, string>;
-    nodeInfo?: { architecture: string };
+    nodeInfo?: { architecture?: string; kubeletVersion: string };
   }
 >;
 

@@ -12,7 +12,7 @@ import { nodeNamed, type ClusterNode } from '../../model/nodes.ts';
 import { nodeProblems } from '../../plan/machines/check-hosts.ts';
 import { marksPatch } from '../../plan/machines/node-marks.ts';
 import type { StepContext } from '../../steps/step.ts';
-import { runsServiceLb } from '../bootstrap/service-lb.ts';
+import { runsServiceLb } from '../doctor/k3s.ts';
 import type { Job } from '../job.ts';
 import { forgetStorage, lastCopiesOn, storageNode } from './storage.ts';
 import { refuseIfAny, type Target } from './survey.ts';
