@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 
 const outdir = join(import.meta.dirname, 'dist');
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const program = build({
   absWorkingDir: import.meta.dirname,
   entryPoints: ['src/main.ts'],
   outdir,
@@ -19,7 +19,21 @@ await build({
   external: ['*.node', 'cpu-features'],
   // The CommonJS libraries in the bundle expect these two.
   banner: {
-    js: `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__dirname=import.meta.dirname;`,
+    js: `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);`,
   },
+  define: { __dirname: 'import.meta.dirname' },
   logLevel: 'warning',
 });
+// The page of `pcloud ui`, which no command imports.
+const page = build({
+  absWorkingDir: import.meta.dirname,
+  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'style.css'].map((file) => `src/web/page/${file}`),
+  outdir: join(outdir, 'page'),
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2023',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  logLevel: 'warning',
+});
+await Promise.all([program, page]);

@@ -51,6 +51,7 @@ import { shareListCommand } from './commands/share-list.ts';
 import { shareRemoveCommand } from './commands/share-remove.ts';
 import { statusCommand } from './commands/status.ts';
 import { syncCommand } from './commands/sync.ts';
+import { uiCommand } from './commands/ui.ts';
 import { volumeAttachCommand } from './commands/volume-attach.ts';
 import { volumeDeleteCommand } from './commands/volume-delete.ts';
 import { volumeListCommand } from './commands/volume-list.ts';
@@ -136,6 +137,8 @@ export async function runProgram(argv: string[]): Promise<number> {
   statusCommand(program);
   syncCommand(program);
   waitCommand(program);
+  uiCommand(program);
+
   applyCommand(program);
   diffCommand(program);
   historyCommand(program);
