@@ -145,6 +145,7 @@ export const pathSettings = [
   'adminPrivKey',
   'chartsDir',
   'dnsTokenFile',
+  'backupCredentialsFile',
   'kubeconfig',
 ] as const;
 
