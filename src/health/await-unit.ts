@@ -35,7 +35,6 @@ export async function awaitUnit(observer: Observer, options: UnitWait): Promise<
     await (valuesReread ??= rereadValues(observer, unit));
     return judgeInventory(unit, reader);
   };
-  observer.prefetch(kinds.GitRepository, ref.namespace);
   await waitUntilReady(observer, judge, options);
 }
 

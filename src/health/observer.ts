@@ -4,14 +4,17 @@ import { watchObjects } from '../kube/watch.ts';
 import type { KubeObject, ObjectKind, ObjectRef } from '../model/objects.ts';
 import { collectionKey, type Reader } from './reader.ts';
 
+const mostWatchesByName = 2;
+
 /**
- * Reads from watches, one for each kind and namespace, started on first use and shared by all waits.
+ * Reads from watches, which are started on first use and shared by all waits.
  * Watches lag one another, so a wait confirms what it sees here before it acts on it.
  */
 export class Observer implements Reader {
   readonly kube: Kube;
   private readonly closed = new AbortController();
   private readonly collections = new Map<string, Promise<KubeObject[]>>();
+  private readonly watchedByName = new Map<string, Set<string>>();
   private readonly listeners = new Set<() => void>();
 
   constructor(kube: Kube, signal: AbortSignal) {
@@ -24,7 +27,8 @@ export class Observer implements Reader {
   }
 
   async get<T extends KubeObject = LiveObject>(ref: ObjectRef): Promise<T | undefined> {
-    return (await this.list<T>(ref, ref.namespace)).find(({ metadata }) => metadata.name === ref.name);
+    const objects = await this.select(ref, this.selectionOf(ref));
+    return objects.find(({ metadata }) => metadata.name === ref.name) as T | undefined;
   }
 
   list<T extends KubeObject = LiveObject>(kind: ObjectKind, namespace?: string): Promise<T[]> {
@@ -51,6 +55,19 @@ export class Observer implements Reader {
   /** Open watches keep the process alive. */
   close(): void {
     this.closed.abort();
+  }
+
+  /** A change to one environment needs two objects of Flux's namespace, which may hold thousands. */
+  private selectionOf(ref: ObjectRef): Selection {
+    const all = { namespace: ref.namespace };
+    const key = collectionKey(ref, all);
+    const names = this.watchedByName.get(key) ?? new Set();
+    if (!this.collections.has(key) && names.size < mostWatchesByName)
+      this.watchedByName.set(key, names.add(ref.name));
+    // A field selector would read a comma or an equals sign as its own.
+    return names.has(ref.name)
+      ? { ...all, fieldSelector: `metadata.name=${ref.name.replace(/[\\,=]/g, '\\$&')}` }
+      : all;
   }
 
   private async follow(

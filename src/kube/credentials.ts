@@ -1,11 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import type { OutgoingHttpHeaders } from 'node:http';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import { messageOf, PcloudError } from '../model/errors.ts';
 import type { ClusterAccess } from './kubeconfig.ts';
 
 export interface Credentials {
   headers: OutgoingHttpHeaders;
   auth?: string;
+  /** Made once, since reading the keys again would double the cost of each connection. */
+  secureContext?: SecureContext;
   ca?: Buffer;
   cert?: Buffer | string;
   key?: Buffer | string;
@@ -36,7 +39,7 @@ export async function loadCredentials(access: ClusterAccess): Promise<Credential
     };
     if (user.exec && !token) await runExecPlugin(access, credentials);
     else if (user.authProvider) await useAuthProvider(access, credentials);
-    return credentials;
+    return { ...credentials, secureContext: createSecureContext(credentials) };
   } catch (error) {
     // A JSON error would quote what the plugin printed.
     const cause = error instanceof SyntaxError ? 'its plugin printed no credential' : messageOf(error).trim();

@@ -1,7 +1,5 @@
 import { hasCode, messageOf, PcloudError } from '../../model/errors.ts';
 import { appUnit } from '../../model/flux-objects.ts';
-import { fluxNamespace } from '../../model/names.ts';
-import { kinds } from '../../kube/kinds.ts';
 import { runSteps } from '../../steps/run-steps.ts';
 import type { StepEvent } from '../../steps/step.ts';
 import { stepFor } from '../action-steps.ts';
@@ -19,10 +17,6 @@ export interface Applied extends Application {
 
 export async function applyFile(job: Job, wish: Wish): Promise<Outcome<Applied>> {
   const session = await openAppSession(job, wish.file.name);
-  if (!session.colleague && !job.dryRun) {
-    for (const kind of [kinds.Kustomization, kinds.GitRepository])
-      session.observer.prefetch(kind, fluxNamespace);
-  }
   const outcome = await carryOut(session, () => planApply(session, wish));
   if (job.dryRun || !job.wait) return outcome;
   return { ...outcome, result: { ...outcome.result, failure: await awaitEach(session, outcome.result) } };

@@ -1,7 +1,7 @@
 import { kinds } from '../../kube/kinds.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { environmentUnit } from '../../model/flux-objects.ts';
-import { checkEnvironmentName, environmentRepo, fluxNamespace } from '../../model/names.ts';
+import { checkEnvironmentName, environmentRepo } from '../../model/names.ts';
 import type { KubeObject } from '../../model/objects.ts';
 import type { EnvironmentSettings } from '../../model/records.ts';
 import { Draft } from '../../plan/draft.ts';
@@ -27,9 +27,6 @@ export async function createEnvironment(
   checkEnvironmentName(name);
   const session = await openSession(job);
   session.connection.warmUp();
-  for (const namespace of [fluxNamespace, name]) {
-    for (const kind of [kinds.Kustomization, kinds.GitRepository]) session.observer.prefetch(kind, namespace);
-  }
   const [keys] = await Promise.all([generateEnvironmentKeys(name), checkNamespaceIsFree(session, name)]);
   const repo = environmentRepo(session.marker.repo, name);
   const outcome = await carryOut(session, async () => {
