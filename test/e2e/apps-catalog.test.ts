@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { sharedLab, type Lab } from '../lab/harness.ts';
 import { appEnvironment, type AppEnvironment } from './support/app-environment.ts';
+import { testsEverything } from './support/everything.ts';
 
-const catalog = readdirSync('templates/apps');
+// The unit tests render every app. These differ the most: no data, a lock, an address, a database.
+const sample = ['jellyfin', 'pihole', 'podinfo', 'postgres'];
+const catalog = testsEverything ? readdirSync('templates/apps') : sample;
 let lab: Lab;
 let env: AppEnvironment;
 
@@ -20,7 +23,7 @@ const addresses = async () => (await lab.get('namespace', env.name)).metadata.an
 const claimFolders = async () =>
   (await env.items('pvc')).map(({ spec }) => join(lab.paths.volumes, spec.volumeName));
 
-describe('every app of the catalog, side by side', () => {
+describe('apps of the catalog, side by side', () => {
   let secrets: Record<string, string>[];
   let folders: string[];
 
@@ -29,13 +32,13 @@ describe('every app of the catalog, side by side', () => {
     const listed = await env.json('list');
     expect(listed.map(({ name, phase }) => [name, phase])).toEqual(catalog.map((name) => [name, 'Ready']));
     expect(listed.find(({ name }) => name === 'podinfo').url).toBe(`https://podinfo.${env.name}.lab.test`);
-    expect(new Set((await addresses()).split(',')).size).toBe(2);
+    expect(new Set((await addresses()).split(',')).size).toBe(testsEverything ? 2 : 1);
     expect(await env.buildEveryTree()).toContain('apps/postgres/manifests');
 
     secrets = await forAll(secretsOf);
     const texts = secrets.flatMap(Object.values);
-    expect(texts.length).toBeGreaterThan(10);
-    const everything = (await env.history()) + (await env.app('show vaultwarden'));
+    expect(texts.length).toBeGreaterThan(testsEverything ? 10 : 2);
+    const everything = (await env.history()) + (await env.app('show postgres'));
     expect(texts.filter((text) => everything.includes(text))).toEqual([]);
     folders = await claimFolders();
     for (const folder of folders) writeFileSync(join(folder, 'mine'), folder);

@@ -15,7 +15,7 @@ test.concurrent.each([
   [['env', 'ex'], 'export'],
   [['apply', '-f', 'home.yaml', '--p'], '--prune'],
   [['app', 'list', '-o', ''], 'table json yaml'],
-  [['schema', ''], 'config environment'],
+  [['completion', ''], 'bash zsh fish'],
   [['apply', '-f', ''], ''],
   [['_'], ''],
   [['app', 'install', 'p'], 'pihole pocket-id podinfo postgres'],

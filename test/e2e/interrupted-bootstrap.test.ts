@@ -156,7 +156,7 @@ describe('bootstrap', () => {
   });
 });
 
-describe.skipIf(crashesEverywhere)('bootstrap, run again', () => {
+describe('bootstrap, run again', () => {
   const wider = ['--address-pool', '192.168.77.100-192.168.77.220'];
 
   test('shows changed settings as a diff, and commits them once confirmed', async () => {
@@ -201,7 +201,7 @@ describe.skipIf(crashesEverywhere)('bootstrap, run again', () => {
   });
 });
 
-describe.skipIf(crashesEverywhere)('a wait', () => {
+describe('a wait', () => {
   const scale = (replicas) =>
     kubectl(`scale deployment kustomize-controller -n flux-system --replicas=${replicas}`);
   const restartGitServer = () => kubectl('delete pods --all -n soft-serve');
@@ -267,7 +267,7 @@ describe.skipIf(crashesEverywhere)('a wait', () => {
   });
 });
 
-describe.skipIf(crashesEverywhere)('SSH keys', () => {
+describe('SSH keys', () => {
   test('with no agent, the passphrase is asked for on a terminal, and its lack named elsewhere', async () => {
     expect((await lab.pcloud('env', 'list')).stderr).toContain('needs a passphrase');
     const typist = `mkfifo keys; script -qec 'pcloud env list' /dev/null <>keys`;

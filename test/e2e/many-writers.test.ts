@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type Lab, startLab } from '../lab/harness.ts';
 import { makeSshKey } from './support/admin-key.ts';
 import { runCrashing } from './support/crashes.ts';
+import { testsEverything } from './support/everything.ts';
 import { filesUnder } from './support/files-under.ts';
 import { type HandCheckout, handCheckout } from './support/hand-checkout.ts';
 
@@ -12,7 +13,8 @@ let machines: Record<string, string>[];
 let platform: HandCheckout;
 let home: HandCheckout;
 
-const twenty = (prefix) => Array.from({ length: 20 }, (_, index) => `${prefix}${index}`);
+const writers = testsEverything ? 20 : 5;
+const many = (prefix) => Array.from({ length: writers }, (_, index) => `${prefix}${index}`);
 const install = (name, ...more) => ['app', 'install', 'podinfo', '--env', 'home', '--name', name, ...more];
 
 /** Starts them all, on two machines in turn: those on one machine share its cache. */
@@ -107,8 +109,8 @@ test.each([
   expect(firstPacks.filter((file) => !damaged.includes(readFileSync(file, 'hex')))).toHaveLength(2);
 });
 
-test('20 app installs at once in one environment all land', async () => {
-  const names = twenty('app');
+test(`${writers} app installs at once in one environment all land`, async () => {
+  const names = many('app');
   await expectAllToLand(
     home,
     names.map((name) => install(name)),
@@ -117,8 +119,8 @@ test('20 app installs at once in one environment all land', async () => {
   );
 });
 
-test('20 env creates at once all land', async () => {
-  const names = twenty('tenant');
+test(`${writers} env creates at once all land`, async () => {
+  const names = many('tenant');
   await expectAllToLand(
     platform,
     names.map((name) => ['env', 'create', name]),
