@@ -2,14 +2,16 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { ask } from './launch/ask.ts';
+import { ask, call } from './launch/ask.ts';
 import { provideCharts } from './launch/charts.ts';
 import { labEnvironment } from './launch/environment.ts';
 import { bundlePrograms, furnish } from './launch/folder.ts';
+import { clusterHandle, siteHandle } from './launch/handles.ts';
 import { childOf, enter, launchCluster } from './launch/namespaces.ts';
 import { labPaths, type LabPaths } from './layout.ts';
 import { findProgram } from './setup/prerequisites.js';
 import { installPrograms } from './setup/programs.js';
+import type { SiteOptions } from './sites/options.ts';
 
 /** Each defaults to its variable: LAB_NODES, LAB_PULL_SECONDS, LAB_CHARTS. */
 export interface LabOptions {
@@ -32,7 +34,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
     pullSeconds = Number(process.env.LAB_PULL_SECONDS || 0),
     charts = process.env.LAB_CHARTS,
   } = options;
-  if (!Number.isInteger(nodes) || nodes < 1 || nodes > 50) throw new Error('LAB_NODES must be 1 to 50');
+  if (!Number.isInteger(nodes) || nodes < 0 || nodes > 50) throw new Error('LAB_NODES must be 0 to 50');
   if (!(pullSeconds >= 0)) throw new Error('LAB_PULL_SECONDS must be a number of seconds');
   if (charts && !existsSync(charts)) throw new Error(`LAB_CHARTS: there is no folder ${charts}`);
 
@@ -42,7 +44,8 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
     furnish(paths);
     provideCharts(paths.charts, programs, charts);
     await bundlePrograms(paths);
-    const settings = { folder: paths.folder, nodes, pullSeconds, soft: findProgram('soft') };
+    const namesFile = join(paths.folder, 'names.json');
+    const settings = { folder: paths.folder, nodes, pullSeconds, soft: findProgram('soft'), namesFile };
     return new Lab(paths, programs, await launchCluster(paths, settings, programs));
   } catch (error) {
     rmSync(paths.folder, { recursive: true, force: true });
@@ -136,6 +139,18 @@ export class Lab {
 
   /** Kills the API server, and resolves when a new one is ready. */
   async restartApiServer() {
-    await ask(this.paths.controlSocket);
+    await call(this.paths.controlSocket, 'restartApiServer');
+  }
+
+  /** Starts an empty cluster beside the lab's own, and adds it to the kubeconfig as the context `name`. */
+  async addCluster(name: string, options: { nodes?: number } = {}) {
+    const { controlSocket } = this.paths;
+    return clusterHandle(controlSocket, await call(controlSocket, 'addCluster', name, options));
+  }
+
+  /** Resolves when each host takes logins, but for those that are told to boot slowly. */
+  async addSite(name: string, options: SiteOptions) {
+    const { controlSocket } = this.paths;
+    return siteHandle(controlSocket, await call(controlSocket, 'addSite', name, options));
   }
 }

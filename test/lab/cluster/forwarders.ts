@@ -3,6 +3,7 @@ import { connect, createServer, type Server } from 'node:net';
 interface Backend {
   host: string;
   port: number;
+  localAddress?: string;
 }
 
 const socketOptions = { allowHalfOpen: true, noDelay: true };
@@ -28,16 +29,23 @@ export class Forwarders {
 
   private listen(address: string): Server {
     const [host, port] = address.split(':');
-    const server = createServer(socketOptions, (client) => {
+    const server = relay(() => {
       const backends = this.backends.get(address)!;
-      const pod = connect({ ...socketOptions, ...backends[Math.floor(Math.random() * backends.length)]! });
-      // A pod that has just gone answers nothing, and the client, which we accepted, cannot notice that.
-      pod.setTimeout(2_000, () => pod.connecting && pod.destroy(new Error('the pod does not answer')));
-      client.on('error', () => pod.destroy()).pipe(pod);
-      pod.on('error', () => client.destroy()).pipe(client);
+      return backends[Math.floor(Math.random() * backends.length)]!;
     });
     return server.on('error', (error) => this.log(error.message)).listen(Number(port), host);
   }
+}
+
+/** A server that joins each client to the backend that `choose` gives. */
+export function relay(choose: () => Backend): Server {
+  return createServer(socketOptions, (client) => {
+    const pod = connect({ ...socketOptions, ...choose() });
+    // A pod that has just gone answers nothing, and the client, which we accepted, cannot notice that.
+    pod.setTimeout(2_000, () => pod.connecting && pod.destroy(new Error('the pod does not answer')));
+    client.on('error', () => pod.destroy()).pipe(pod);
+    pod.on('error', () => client.destroy()).pipe(client);
+  });
 }
 
 function routes(service: any, address: string | undefined, slices: any[]): [string, Backend[]][] {

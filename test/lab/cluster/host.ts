@@ -1,22 +1,31 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bridgedPodPrefix, dnsIp, type LabPaths, serviceRange, simulatedPodPrefix } from '../layout.ts';
+import {
+  bridgedPodPrefix,
+  dnsIp,
+  type LabPaths,
+  type LabSettings,
+  serviceRange,
+  simulatedPodPrefix,
+} from '../layout.ts';
 
-export const bridge = { name: 'pods', ip: `${bridgedPodPrefix}.0.1` };
+export const podBridge = 'pods';
+export const podPrefixOf = ({ guest }: LabSettings) => guest?.podPrefix ?? bridgedPodPrefix;
 
 /** Gives the lab's namespaces their network, and an /etc that suits the lab's one user. */
-export function setUpHost({ state, home }: LabPaths) {
+export function setUpHost(settings: LabSettings, { state, home }: LabPaths) {
   ip(
     'link set lo up',
     `route add local ${serviceRange} dev lo`,
     `route add local ${simulatedPodPrefix}.0.0/16 dev lo`,
     // Without an address of its own, a bridge takes a port's, and changes it as pods come and go.
-    `link add ${bridge.name} address 02:00:00:00:00:01 type bridge`,
-    `address add ${bridge.ip}/16 dev ${bridge.name}`,
-    `link set ${bridge.name} up`,
+    `link add ${podBridge} address 02:00:00:00:00:01 type bridge`,
+    `address add ${podPrefixOf(settings)}.0.1/16 dev ${podBridge}`,
+    `link set ${podBridge} up`,
   );
   execFileSync('mount', ['-t', 'tmpfs', 'state', state]);
+  if (settings.guest) return;
   const etc = {
     'resolv.conf': `nameserver ${dnsIp}\n`,
     'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',

@@ -1,7 +1,7 @@
 // The lab's own client, so that it shares no code, and no mistake, with the product that it tests.
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { Agent, request } from 'node:https';
+import { Agent, type AgentOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { isDeepStrictEqual } from 'node:util';
 import { apiServerIp } from '../layout.ts';
@@ -13,8 +13,9 @@ export const strategicPatch = 'application/strategic-merge-patch+json';
 export class Api {
   private readonly agent: Agent;
 
-  constructor(tls: { ca: string; cert: string; key: string }) {
-    this.agent = new Agent({ ...tls, keepAlive: true, noDelay: true });
+  /** The credentials, and the address if it is not this network's own API server. */
+  constructor(options: AgentOptions) {
+    this.agent = new Agent({ ...options, keepAlive: true, noDelay: true });
   }
 
   /** Rejects with the HTTP code as `status` unless the answer is a success. */

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { stringify } from 'yaml';
@@ -14,6 +14,9 @@ export function furnish(paths: LabPaths) {
 
 /** Bundled programs start fast, and a running lab does not depend on the checkout. */
 export async function bundlePrograms(paths: LabPaths) {
+  cpSync(join(import.meta.dirname, '../hosts/programs'), join(paths.bundles, 'host-programs'), {
+    recursive: true,
+  });
   await build({
     absWorkingDir: join(import.meta.dirname, '..'),
     entryPoints: { cluster: 'cluster/main.ts', 'soft-serve': 'soft-serve/main.ts' },

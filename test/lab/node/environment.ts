@@ -1,6 +1,6 @@
 import { clusterIp } from '../cluster/dns.ts';
 import { parseQuantity } from '../kube/quantity.ts';
-import { capacity } from './nodes.ts';
+import { capacity } from './node-object.ts';
 import type { PodWorker } from './pod.ts';
 import { fieldOf, readData } from './pod-data.ts';
 

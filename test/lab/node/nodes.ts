@@ -1,11 +1,13 @@
 import type { KeyPair } from '../cluster/certificates.ts';
 import { claimAddress } from '../cluster/host.ts';
 import type { Cluster } from '../cluster/main.ts';
+import { strategicPatch } from '../kube/api.ts';
 import { timestamp } from '../kube/kinds.ts';
 import { reconcile } from '../kube/watch.ts';
-import { nodeIp } from '../layout.ts';
+import { kubeletPort, nodeIp } from '../layout.ts';
 import { ImageStore } from './image-store.ts';
 import { serveLogs } from './logs-endpoint.ts';
+import { markLost, type NodeSpec, register } from './node-object.ts';
 import { PodWorker } from './pod.ts';
 
 export interface LabNode {
@@ -16,61 +18,89 @@ export interface LabNode {
   drivers: Map<string, (signal: AbortSignal) => Promise<void>>;
 }
 
-export const capacity = { cpu: '16', memory: '64Gi', 'ephemeral-storage': '500Gi', pods: '250' };
-const kubeletPort = 10250;
+/** A cluster's nodes. They run every pod that the scheduler gives them. */
+export class Nodes {
+  private readonly workers = new Map<string, PodWorker>();
+  private readonly nodes = new Map<string, LabNode>();
+  private readonly withKubelet = new Set<string>();
+  private pods: any[] = [];
 
-/** Registers the nodes, and runs every pod that the scheduler gives them. */
-export async function startNodes(cluster: Cluster, tls: KeyPair) {
-  const workers = new Map<string, PodWorker>();
-  const nodes: LabNode[] = [];
-  const { gitVersion } = await cluster.api.send('GET', '/version');
-  for (let index = 0; index < cluster.settings.nodes; index++) {
-    const node = await register(cluster, `node-${index + 1}`, nodeIp(index), gitVersion);
-    serveLogs(tls, workers).listen(kubeletPort, node.ip);
-    nodes.push(node);
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly tls: KeyPair,
+  ) {
+    void reconcile(cluster, ['Pod?spec.nodeName!='], (pods) => {
+      this.pods = pods;
+      this.sync();
+    });
   }
 
-  void reconcile(cluster, ['Pod?spec.nodeName!='], (pods) => {
-    const present = new Set(pods.map(({ metadata }) => metadata.uid));
-    for (const [uid, worker] of workers) {
+  /** The nodes that the settings ask for, which are on no host. */
+  async addSimulated() {
+    const { nodes: count, guest } = this.cluster.settings;
+    const { gitVersion: version } = await this.cluster.api.send('GET', '/version');
+    const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
+    for (let index = 0; index < count; index++) {
+      const ip = nodeIp(index, guest?.nodePrefix);
+      claimAddress(ip);
+      await this.startKubelet({ name: `node-${index + 1}`, ip, architecture, version });
+      this.serveLogsAt(ip);
+    }
+  }
+
+  serveLogsAt(address: string) {
+    serveLogs(this.tls, this.workers).listen(kubeletPort, address);
+  }
+
+  async startKubelet(spec: NodeSpec) {
+    const { api, settings } = this.cluster;
+    const { name, ip } = spec;
+    await register(api, spec);
+    if (!this.nodes.has(name)) {
+      const images = new ImageStore(settings.pullSeconds, (names) => {
+        void api.setStatus('Node', { metadata: { name } }, { images: names.map((it) => ({ names: [it] })) });
+      });
+      this.nodes.set(name, { name, ip, images, drivers: new Map() });
+    }
+    this.nodes.get(name)!.ip = ip;
+    settings.nodes = Math.max(settings.nodes, this.nodes.size);
+    this.withKubelet.add(name);
+    this.sync();
+  }
+
+  /** The containers go on, but none is started or stopped. */
+  async stopKubelet(name: string) {
+    this.withKubelet.delete(name);
+    await markLost(this.cluster.api, name);
+  }
+
+  async stopContainers(name: string) {
+    const running = [...this.workers].filter(([, { node, isFinished }]) => node.name === name && !isFinished);
+    const conditions = [{ type: 'Ready', status: 'False', lastTransitionTime: timestamp() }];
+    // The pod will have another address when it runs again.
+    const unready = { conditions, podIP: null, podIPs: null };
+    await Promise.all(
+      running.map(async ([uid, worker]) => {
+        await worker.lose();
+        this.workers.delete(uid);
+        await this.cluster.api.setStatus('Pod', worker.pod, unready, strategicPatch).catch(() => {});
+      }),
+    );
+  }
+
+  private sync() {
+    const present = new Set(this.pods.map(({ metadata }) => metadata.uid));
+    for (const [uid, worker] of this.workers) {
       if (present.has(uid)) continue;
       worker.terminate();
-      workers.delete(uid);
+      this.workers.delete(uid);
     }
-    for (const pod of pods) {
+    for (const pod of this.pods.filter(({ spec }) => this.withKubelet.has(spec.nodeName))) {
       const { uid, deletionTimestamp } = pod.metadata;
-      const node = nodes.find(({ name }) => name === pod.spec.nodeName);
-      if (node && !workers.has(uid)) workers.set(uid, new PodWorker(cluster, node, pod));
-      if (deletionTimestamp) workers.get(uid)?.terminate();
+      if (!this.workers.has(uid)) {
+        this.workers.set(uid, new PodWorker(this.cluster, this.nodes.get(pod.spec.nodeName)!, pod));
+      }
+      if (deletionTimestamp) this.workers.get(uid)!.terminate();
     }
-  });
-}
-
-async function register(cluster: Cluster, name: string, ip: string, version: string): Promise<LabNode> {
-  claimAddress(ip);
-  const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
-  const labels = {
-    'kubernetes.io/hostname': name,
-    'kubernetes.io/os': 'linux',
-    'kubernetes.io/arch': architecture,
-  };
-  const ready = { type: 'Ready', status: 'True', reason: 'KubeletReady', lastTransitionTime: timestamp() };
-  const object = await cluster.api.create('Node', {
-    metadata: { name, labels },
-    status: {
-      capacity,
-      allocatable: capacity,
-      conditions: [ready],
-      addresses: [
-        { type: 'InternalIP', address: ip },
-        { type: 'Hostname', address: name },
-      ],
-      daemonEndpoints: { kubeletEndpoint: { Port: kubeletPort } },
-      nodeInfo: { architecture, operatingSystem: 'linux', kubeletVersion: version },
-    },
-  });
-  const images = new ImageStore(cluster.settings.pullSeconds, (names) => {
-    void cluster.api.setStatus('Node', object, { images: names.map((image) => ({ names: [image] })) });
-  });
-  return { name, ip, images, drivers: new Map() };
+  }
 }

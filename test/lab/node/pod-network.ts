@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
-import { writeFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { bridge, ip } from '../cluster/host.ts';
-import { bridgedPodPrefix, simulatedPodPrefix } from '../layout.ts';
+import { podBridge } from '../cluster/host.ts';
+import { createNetwork } from '../cluster/network-namespace.ts';
+import { simulatedPodPrefix } from '../layout.ts';
 
 const run = promisify(execFile);
 let podsSoFar = 0;
@@ -17,20 +17,9 @@ export function simulatedNetwork(): PodNetwork {
   return { ip: nextAddress(simulatedPodPrefix) };
 }
 
-export async function bridgedNetwork(namespace: string): Promise<PodNetwork> {
-  const address = nextAddress(bridgedPodPrefix);
-  const link = `pod${podsSoFar}`;
-  await writeFile(namespace, '');
-  await run('unshare', [`--net=${namespace}`, 'true']);
-  ip(
-    `link add ${link} type veth peer name eth0 netns ${namespace}`,
-    `link set ${link} master ${bridge.name} up`,
-  );
-  const setUp = run('nsenter', [`--net=${namespace}`, 'ip', '-batch', '-']);
-  setUp.child.stdin!.end(
-    `link set lo up\naddress add ${address}/16 dev eth0\nlink set eth0 up\nroute add default via ${bridge.ip}\n`,
-  );
-  await setUp;
+export async function bridgedNetwork(namespace: string, prefix: string): Promise<PodNetwork> {
+  const address = nextAddress(prefix);
+  await createNetwork(namespace, [{ link: `pod${podsSoFar}`, bridge: podBridge, address }], `${prefix}.0.1`);
   return { ip: address, namespace };
 }
 

@@ -1,5 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { podPrefixOf } from '../cluster/host.ts';
 import type { Cluster } from '../cluster/main.ts';
 import { ignore, strategicPatch } from '../kube/api.ts';
 import { aborted, coalesce, pause, retry } from '../kube/waiting.ts';
@@ -18,6 +19,8 @@ export class PodWorker {
   readonly volumes = new Map<string, string>();
   network?: PodNetwork;
   isFinished = false;
+  private isLost = false;
+  private readonly life: Promise<void>;
   private status: any;
   private readonly termination = new AbortController();
   readonly signal = this.termination.signal;
@@ -32,7 +35,7 @@ export class PodWorker {
       (spec) => new ContainerWorker(this, spec, true),
     );
     this.containers = pod.spec.containers.map((spec) => new ContainerWorker(this, spec, false));
-    void this.live();
+    this.life = this.live();
   }
 
   get hasProcesses(): boolean {
@@ -43,8 +46,16 @@ export class PodWorker {
     this.termination.abort();
   }
 
+  /** The node's power is gone: the containers end, and the API server is not told. */
+  async lose() {
+    this.isLost = true;
+    this.terminate();
+    await this.life;
+  }
+
   readonly report = coalesce(() =>
     retry(0.5, async () => {
+      if (this.isLost) return true;
       const status = podStatus(this, this.status);
       await this.cluster.api
         .setStatus('Pod', { ...this.pod, status: this.status }, status, strategicPatch)
@@ -71,6 +82,7 @@ export class PodWorker {
     await rm(this.folder, { recursive: true, force: true });
 
     await aborted(this.signal);
+    if (this.isLost) return;
     const { metadata } = this.pod;
     const options = { gracePeriodSeconds: 0, preconditions: { uid: metadata.uid } };
     await retry(0.5, async () => {
@@ -96,7 +108,8 @@ export class PodWorker {
   }
 
   private async connect(): Promise<PodNetwork> {
-    if (this.hasProcesses) return bridgedNetwork(join(this.folder, 'network'));
+    if (this.hasProcesses)
+      return bridgedNetwork(join(this.folder, 'network'), podPrefixOf(this.cluster.settings));
     return this.pod.spec.hostNetwork ? { ip: this.node.ip } : simulatedNetwork();
   }
 

@@ -8,6 +8,8 @@ const sources = {
   go: 'Go 1.21 or later',
   git: 'package git',
   ssh: 'package openssh-client',
+  'ssh-keygen': 'package openssh-client',
+  bash: 'package bash',
   curl: 'package curl',
   ip: 'package iproute2',
   unshare: 'package util-linux',
@@ -23,8 +25,8 @@ export const namespaceFlags =
 /** Ordinary users often lack the sbin folders, where `ip` lives. */
 export const hostPath = [process.env.PATH, '/usr/sbin', '/sbin'].join(delimiter);
 
-export function findProgram(name) {
-  return hostPath
+export function findProgram(name, path = hostPath) {
+  return path
     .split(delimiter)
     .map((folder) => join(folder, name))
     .find(existsSync);
