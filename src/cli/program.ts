@@ -44,6 +44,7 @@ import { nodeAddCommand } from './commands/node-add.ts';
 import { nodeListCommand } from './commands/node-list.ts';
 import { nodeRemoveCommand } from './commands/node-remove.ts';
 import { nodeUpgradeCommand } from './commands/node-upgrade.ts';
+import { observabilityCommand } from './commands/observability.ts';
 import { rollbackCommand } from './commands/rollback.ts';
 import { schemaCommand } from './commands/schema.ts';
 import { shareAddCommand } from './commands/share-add.ts';
@@ -138,6 +139,8 @@ export async function runProgram(argv: string[]): Promise<number> {
   syncCommand(program);
   waitCommand(program);
   uiCommand(program);
+
+  observabilityCommand(program);
 
   applyCommand(program);
   diffCommand(program);

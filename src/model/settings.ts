@@ -150,3 +150,7 @@ export const pathSettings = [
 ] as const;
 
 export type BootstrapInput = Omit<Static<typeof bootstrapInputSchema>, 'chartValues'> & Partial<Settings>;
+
+export function storageClassOf(settings: Settings): string {
+  return settings.existing?.storageClass ?? 'longhorn';
+}

@@ -12,6 +12,12 @@ export const upstreamCharts: Record<string, { repository: string; version: strin
     repository: 'https://raw.githubusercontent.com/kubernetes-csi/csi-driver-smb/master/charts',
     version: '1.20.3',
   },
+  'victoria-metrics-single': { repository: 'oci://ghcr.io/victoriametrics/helm-charts', version: '0.45.0' },
+  'victoria-metrics-alert': { repository: 'oci://ghcr.io/victoriametrics/helm-charts', version: '0.47.0' },
+  'kube-state-metrics': { repository: 'oci://ghcr.io/prometheus-community/charts', version: '8.4.0' },
+  loki: { repository: 'oci://ghcr.io/grafana-community/helm-charts', version: '18.11.0' },
+  alloy: { repository: 'https://grafana.github.io/helm-charts', version: '1.11.1' },
+  grafana: { repository: 'oci://ghcr.io/grafana-community/helm-charts', version: '12.11.1' },
 };
 
 export function chartFileName(name: string, version: string): string {

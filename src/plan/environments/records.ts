@@ -2,8 +2,9 @@ import type { EnvironmentContext } from '../../model/environment-context.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { environmentRepo } from '../../model/names.ts';
 import { environmentRecordSchema, type ClusterRecord, type EnvironmentRecord } from '../../model/records.ts';
+import { storageClassOf } from '../../model/settings.ts';
 import { issuerOf, usesPrivateCa } from '../platform/certificates.ts';
-import { smbDriver, storageClassOf, traefik } from '../platform/components.ts';
+import { smbDriver, traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
 import { readableRecords, readRecord } from '../record-files.ts';
 

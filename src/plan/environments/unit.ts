@@ -3,10 +3,11 @@ import { environmentRoot, environmentUnit, platformRoot, tenantAccount } from '.
 import { environmentRepo } from '../../model/names.ts';
 import type { SecretManifest } from '../../model/objects.ts';
 import type { EnvironmentRecord } from '../../model/records.ts';
+import { storageClassOf } from '../../model/settings.ts';
 import { accessTemplateData } from '../access/members.ts';
 import type { UnitWait } from '../plan.ts';
 import { usesPrivateCa } from '../platform/certificates.ts';
-import { storageClassOf, traefik } from '../platform/components.ts';
+import { traefik } from '../platform/components.ts';
 import type { Platform } from '../platform/state.ts';
 import { writeRecord } from '../record-files.ts';
 import { shareData } from '../shares/objects.ts';

@@ -1,7 +1,8 @@
 import { mergeValues } from '../../formats/values.ts';
 import type { AccessRecord, ClusterRecord } from '../../model/records.ts';
-import type { Settings } from '../../model/settings.ts';
+import { storageClassOf, type Settings } from '../../model/settings.ts';
 import { backupStoreValues } from '../backup/schedule.ts';
+import { observabilityComponents } from '../observability/components.ts';
 import { certificateMode, dnsTokenOf } from './certificates.ts';
 
 type Values = Record<string, unknown>;
@@ -18,9 +19,9 @@ export interface Component {
   beforeFlux?: boolean;
   /** Its chart holds objects that only this other component understands. */
   after?: Component;
-  /** Holds no data, so it is uninstalled once the settings no longer want it. */
+  /** Holds no data, or leaves it behind, so it is uninstalled once it is no longer wanted. */
   removable?: boolean;
-  /** Installed when an environment first needs it, and kept from then on. */
+  /** Installed when a command asks for it, and kept until one takes it away. */
   onDemand?: boolean;
   wanted(settings: Settings): boolean;
   /** What `chartValues` may override. */
@@ -171,7 +172,16 @@ export const smbDriver: Component = {
   firm: () => ({}),
 };
 
-export const components = [metallb, longhorn, softServe, traefik, certManager, gandiWebhook, smbDriver];
+export const components = [
+  metallb,
+  longhorn,
+  softServe,
+  traefik,
+  certManager,
+  gandiWebhook,
+  smbDriver,
+  ...observabilityComponents,
+];
 
 export function wantedComponents(settings: Settings): Component[] {
   return components.filter((component) => component.wanted(settings));
@@ -188,8 +198,4 @@ export function valuesOf(component: Component, { settings }: ClusterRecord, acce
     settings.chartValues?.[component.name] ?? {},
     component.firm(settings, access),
   );
-}
-
-export function storageClassOf(settings: Settings): string {
-  return settings.existing?.storageClass ?? 'longhorn';
 }

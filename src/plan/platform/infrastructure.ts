@@ -4,6 +4,7 @@ import type { Settings } from '../../model/settings.ts';
 import { chartFileName } from '../../model/versions.ts';
 import { scheduleData, scheduleUnit } from '../backup/schedule.ts';
 import { originalOf } from '../generated-files.ts';
+import { dashboard } from '../observability/dashboard.ts';
 import type { UnitWait } from '../plan.ts';
 import { render, renderFolder } from '../templates.ts';
 import { manifestsOf, removeUnit, renderKustomization, writeUnit } from '../units.ts';
@@ -80,10 +81,15 @@ export async function writeComponent(
   await writeInfrastructureUnit(platform, infrastructureFolder(name), name, manifests, secrets?.[name]);
 }
 
-async function removeComponent(platform: Platform, component: Component): Promise<void> {
+/** `secrets` names the files that go with it. Any other secret stays in the repo. */
+export async function removeComponent(
+  platform: Platform,
+  component: Component,
+  secrets?: string[],
+): Promise<void> {
   const { [component.name]: version, ...versions } = platform.cluster.versions;
   if (version === undefined) return;
-  await removeUnit(platform.draft, infrastructureFolder(component.name));
+  await removeUnit(platform.draft, infrastructureFolder(component.name), secrets);
   await platform.draft.remove(chartPathOf(platform, component));
   await writeCluster(platform, { ...platform.cluster, versions });
 }
@@ -130,6 +136,7 @@ export function renderNamespace({ templates, cluster }: Platform, component: Com
 export function renderUnitFiles({ templates, cluster }: Platform, unit: string): Record<string, string> {
   return renderFolder(templates, `platform/${unit}`, {
     ...cluster.settings,
+    dashboard,
     acme: issuerData(cluster.settings),
     backupSchedule: scheduleData(cluster),
   });

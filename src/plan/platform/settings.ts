@@ -6,6 +6,7 @@ import { PcloudError } from '../../model/errors.ts';
 import type { AccessRecord, ClusterRecord } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
 import { checkBackups } from '../backup/schedule.ts';
+import { observabilityComponents } from '../observability/components.ts';
 import { checkCertificates } from './certificate-checks.ts';
 import { componentsOf, longhorn, softServe } from './components.ts';
 
@@ -112,7 +113,8 @@ export function settingsProblems(settings: Settings, facts: ClusterFacts): Pclou
 
 export function checkChartValues(cluster: ClusterRecord, access: AccessRecord): void {
   const { settings } = cluster;
-  const components = componentsOf(cluster);
+  // Observability keeps its values while it is off, and the sizes of its volumes have to be set by then.
+  const components = [...new Set([...componentsOf(cluster), ...observabilityComponents])];
   for (const [name, values] of Object.entries(settings.chartValues ?? {})) {
     const component = components.find((candidate) => candidate.name === name);
     if (!component) {

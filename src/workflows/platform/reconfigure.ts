@@ -52,6 +52,8 @@ interface Wish extends Supplies {
   wanted(cluster: ClusterRecord): Partial<Settings>;
   /** The user named each change, so only what goes beyond them needs consent. */
   isExplicit?: boolean;
+  /** A change that is no setting, made in the same commit. `paths` are in the units that it touches. */
+  besides?: { subject: string; paths: string[]; stage: (platform: Platform) => Promise<void> };
 }
 
 /** What was in force before the draft was touched. */
@@ -68,6 +70,7 @@ export async function reconfigure(session: Session, wish: Wish): Promise<Outcome
     const platform = await openPlatform(session);
     const inForce = await readInForce(platform);
     const wasEdited = changesBetween(inForce.cluster.settings, platform.cluster.settings).length > 0;
+    await wish.besides?.stage(platform);
     const wanted = wish.wanted(platform.cluster);
     const changes = await stageSettings(
       session,
@@ -78,9 +81,10 @@ export async function reconfigure(session: Session, wish: Wish): Promise<Outcome
       wish.chartsDir,
       backupLogin,
     );
-    const commit = platform.draft.commit(messageFor(changes));
+    const commit = platform.draft.commit(wish.besides?.subject ?? messageFor(changes));
     // With nothing left to commit, an earlier run may still owe its waits. Bootstrap has waits of its own.
-    const paths = commit[0] ? [...commit[0].files.keys()] : wish.isExplicit ? undefined : [];
+    const owed = wish.besides?.paths ?? (wish.isExplicit ? undefined : []);
+    const paths = commit[0] ? [...commit[0].files.keys()] : owed;
     const follow = await planFollowing(session, platform, paths);
     const reachesApps = follow.flat().some(({ type }) => type === 'commit');
     const { cluster } = platform;

@@ -1,0 +1,7 @@
+collectors: [configmaps, cronjobs, nodes, pods, secrets]
+customResourceState:
+  enabled: false
+  config: {}
+rbac:
+  extraRules: []
+resources: {}

@@ -1,0 +1,19 @@
+serviceAccount:
+  automountToken: true
+server:
+  podSecurityContext: {}
+  securityContext: {}
+  resources: {}
+  datasource:
+    url: ''
+  config:
+    alerts:
+      groups: []
+alertmanager:
+  enabled: false
+  podSecurityContext: {}
+  securityContext: {}
+  resources: {}
+  config: {}
+  extraVolumes: []
+  extraVolumeMounts: []
