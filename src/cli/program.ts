@@ -23,6 +23,7 @@ import { clusterUpCommand } from './commands/cluster-up.ts';
 import { completionCommand } from './commands/completion.ts';
 import { configGetCommand } from './commands/config-get.ts';
 import { configSetCommand } from './commands/config-set.ts';
+import { connectCommand } from './commands/connect.ts';
 import { diffCommand } from './commands/diff.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { envAccessAddCommand } from './commands/env-access-add.ts';
@@ -39,7 +40,11 @@ import { envShowCommand } from './commands/env-show.ts';
 import { envSuspendCommand } from './commands/env-suspend.ts';
 import { historyCommand } from './commands/history.ts';
 import { initCommand } from './commands/init.ts';
+import { keysAddCommand } from './commands/keys-add.ts';
 import { keysExportCommand } from './commands/keys-export.ts';
+import { keysListCommand } from './commands/keys-list.ts';
+import { keysRemoveCommand } from './commands/keys-remove.ts';
+import { keysRotateCommand } from './commands/keys-rotate.ts';
 import { nodeAddCommand } from './commands/node-add.ts';
 import { nodeListCommand } from './commands/node-list.ts';
 import { nodeRemoveCommand } from './commands/node-remove.ts';
@@ -150,7 +155,15 @@ export async function runProgram(argv: string[]): Promise<number> {
 
   cloneCommand(program);
   caCommand(program);
-  keysExportCommand(program.command('keys').description("manage the cluster's keys"));
+  connectCommand(program);
+
+  const keys = program.command('keys').description("manage the operators and the cluster's keys");
+  keysAddCommand(keys);
+  keysListCommand(keys);
+  keysRemoveCommand(keys);
+  keysRotateCommand(keys);
+  keysExportCommand(keys);
+
   schemaCommand(program);
   completionCommand(program);
 

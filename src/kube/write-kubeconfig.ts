@@ -12,6 +12,7 @@ export interface NewContext {
   server: string;
   /** Base64, as in a kubeconfig. */
   caData: string;
+  tlsServerName?: string;
   token: string;
   route?: Route;
 }
@@ -23,12 +24,17 @@ type Section = 'clusters' | 'users' | 'contexts';
  * the cluster's CA too, so that another cluster's credential is never overwritten.
  */
 export async function saveContext(choice: KubeconfigChoice, context: NewContext): Promise<void> {
-  const { name, server, caData, token, route } = context;
+  const { name, server, caData, tlsServerName, token, route } = context;
   const entry = entryName(name, caData);
   const { file, anyIsCurrent } = await checkContextName(choice, name);
   const extensions = route && [{ name: routeExtension, extension: route }];
   edit(file, (config) => {
-    put(config, 'clusters', entry, { server, 'certificate-authority-data': caData, extensions });
+    put(config, 'clusters', entry, {
+      server,
+      'certificate-authority-data': caData,
+      'tls-server-name': tlsServerName,
+      extensions,
+    });
     put(config, 'users', entry, { token });
     put(config, 'contexts', name, { cluster: entry, user: entry });
     if (!anyIsCurrent) config.set('current-context', name);

@@ -51,6 +51,7 @@ export const definitionSchema = closedObject({
       closedObject({
         description: Type.String(),
         length: Type.Optional(Type.Integer({ minimum: 16, maximum: 256 })),
+        replaceable: Type.Optional(Type.Boolean()),
       }),
     ),
   ),

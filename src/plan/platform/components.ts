@@ -97,7 +97,7 @@ export const softServe: Component = {
   firm: (settings, access) => ({
     address: settings.softServeIp,
     ...(settings.gitSourceRanges && { sourceRanges: settings.gitSourceRanges }),
-    adminKeys: access.operators.map((operator) => operator.sshKey),
+    adminKeys: access.operators.flatMap(({ sshKey, retiringSshKey = [] }) => [sshKey, retiringSshKey].flat()),
     hostKeySecret: hostKeySecretName,
     storage: { className: storageClassOf(settings) },
   }),

@@ -10,4 +10,4 @@ publicPorts:
   - {port: 53, protocol: TCP}
   - {port: 53, protocol: UDP}
 generatedSecrets:
-  adminPassword: {description: Opens the admin page}
+  adminPassword: {description: Opens the admin page, replaceable: true}

@@ -7,4 +7,4 @@ image:
 volumes:
   data: {path: /data, size: 2Gi, description: Vaults and attachments}
 generatedSecrets:
-  adminToken: {description: Opens the page /admin, length: 48}
+  adminToken: {description: Opens the page /admin, length: 48, replaceable: true}

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { subscribe } from 'node:diagnostics_channel';
 import { appendFileSync } from 'node:fs';
 
-const { log, spare, share, seed } = JSON.parse(process.env.CRASH);
+const { log, spare, share, seed, at } = JSON.parse(process.env.CRASH);
 const seen = [];
 
 subscribe('pcloud:effect', ({ name, moment }) => {
@@ -12,5 +12,5 @@ subscribe('pcloud:effect', ({ name, moment }) => {
   const point = `${event} #${seen.filter((each) => each === event).length}`;
   appendFileSync(log, `${point}\n`);
   const lot = createHash('sha256').update(`${seed} ${point}`).digest().readUInt32BE() / 2 ** 32;
-  if (lot < share && !spare.includes(point)) process.kill(process.pid, 'SIGKILL');
+  if (point.startsWith(at) && lot < share && !spare.includes(point)) process.kill(process.pid, 'SIGKILL');
 });
