@@ -17,11 +17,11 @@ const program = build({
   platform: 'node',
   target: 'node20',
   external: ['*.node', 'cpu-features'],
-  // The CommonJS libraries in the bundle expect these two.
+  // The CommonJS libraries in the bundle expect these three.
   banner: {
     js: `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);`,
   },
-  define: { __dirname: 'import.meta.dirname' },
+  define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
   logLevel: 'warning',
 });
 // The page of `pcloud ui`, which no command imports.
