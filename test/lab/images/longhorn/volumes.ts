@@ -7,11 +7,11 @@ import { decodeBackupUrl, openStore } from './backup-store.ts';
 
 /** Reports each volume's state. Deleting a volume deletes its data, its PersistentVolume and its claim. */
 export function manageVolumes(launch: Launch) {
-  const { api, paths, settings } = launch;
+  const { api, paths } = launch;
   return reconcile(
     launch,
-    ['Volume', 'PersistentVolume', 'Pod?status.phase=Running', 'BackupVolume'],
-    (volumes, pvs, pods, backedUp) =>
+    ['Volume', 'PersistentVolume', 'Pod?status.phase=Running', 'BackupVolume', 'Node'],
+    (volumes, pvs, pods, backedUp, nodes) =>
       forEach(volumes, async (volume) => {
         const { name, deletionTimestamp } = volume.metadata;
         const pv = pvs.find(({ spec }) => spec.csi?.volumeHandle === name);
@@ -29,7 +29,7 @@ export function manageVolumes(launch: Launch) {
           return restore(launch, volume);
         const last = backedUp.find(({ spec }) => spec.volumeName === name)?.status;
         const user = claim && pods.find((pod) => mounts(pod, claim));
-        const robustness = volume.spec.numberOfReplicas > settings.nodes ? 'degraded' : 'healthy';
+        const robustness = volume.spec.numberOfReplicas > nodes.length ? 'degraded' : 'healthy';
         await api.setStatus('Volume', volume, {
           state: user ? 'attached' : 'detached',
           robustness: user ? robustness : 'unknown',

@@ -1,4 +1,4 @@
-{{- range list "Backup" "BackupTarget" "BackupVolume" "EngineImage" "Node" "RecurringJob" "Setting" "Snapshot" "Volume" }}
+{{- range list "Backup" "BackupTarget" "BackupVolume" "EngineImage" "Node" "RecurringJob" "Replica" "Setting" "Snapshot" "Volume" }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
