@@ -1,9 +1,11 @@
 // What the server and the page say to each other. The page is checked against this file, so it imports little.
 import type { PlainMap } from '../formats/plain-data.ts';
 import type { JsonSchema } from '../formats/schema.ts';
+import type { ErrorCode } from '../model/errors.ts';
 import type { StepEvent } from '../steps/step.ts';
 
 export interface Failure {
+  code?: ErrorCode;
   message: string;
   hint?: string;
   field?: string;

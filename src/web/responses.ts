@@ -26,5 +26,5 @@ export function failureResponse(error: unknown, context: Context): Response {
 
 function failureOf(error: unknown): Failure {
   if (!(error instanceof PcloudError)) return { message: messageOf(error), hint: 'This is unexpected.' };
-  return { message: error.message, hint: error.hint, field: error.field };
+  return { code: error.code, message: error.message, hint: error.hint, field: error.field };
 }

@@ -7,7 +7,7 @@ export interface ChangeRequest {
   /** On the button that commits it. */
   verb: string;
   wish: Wish;
-  /** Where the page goes once the change is done. */
+  /** Where the page goes once the change is committed. */
   next?: string;
   /** Says whether the form has taken a refusal of one of its fields, which the dialog then need not show. */
   takeRefusal?: (failure: Failure) => boolean;
@@ -75,7 +75,8 @@ export function useChange(): ChangeControls {
     close() {
       listening.current?.abort();
       if (change?.wasApproved) setVersion(version + 1);
-      if (change?.done && change.next) location.hash = change.next;
+      const isCommitted = change?.done ?? change?.failure?.code === 'unhealthy';
+      if (isCommitted && change?.next) location.hash = change.next;
       setChange(undefined);
     },
   };

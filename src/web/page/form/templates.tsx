@@ -20,12 +20,13 @@ const advanced = ['tag', 'resources', 'variables', 'secretVariables', 'variables
 function FieldTemplate(props: FieldTemplateProps): ReactNode {
   const { id, fieldPathId, label, rawDescription, schema, readonly, onChange, children } = props;
   const path = formatPath(fieldPathId.path);
+  const step = fieldPathId.path.at(-1);
   const problem = use(Problems).get(path);
   const [wasStored] = useState(props.formData === storedSecret);
   const isStored = props.formData === storedSecret;
   const isEntry = ADDITIONAL_PROPERTY_FLAG in schema;
   const isGroup = !isStored && ['object', 'array'].includes(String(getSchemaType(schema)));
-  if (fieldPathId.path.length === 0) return children;
+  if (step === undefined) return children;
 
   const help = [
     !isEntry && rawDescription,
@@ -43,7 +44,7 @@ function FieldTemplate(props: FieldTemplateProps): ReactNode {
     <Field
       id={id}
       path={path}
-      label={isEntry ? 'Value' : label}
+      label={isEntry ? 'Value' : typeof step === 'number' ? `Item ${step + 1}` : label}
       help={help.filter(Boolean).join(' ')}
       required={
         props.required && fieldPathId.path.length === 1 && (schema as ShownSchema).fallback === undefined
@@ -87,7 +88,7 @@ function StoredSecret({ onReplace }: { onReplace: () => void }): ReactNode {
   };
   return (
     <div className="stored">
-      <input id={id} readOnly value="Set, and not shown" />
+      <input id={id} readOnly value="Set, hidden" />
       <button type="button" onClick={replace}>
         Replace
       </button>
@@ -100,12 +101,13 @@ function ObjectFieldTemplate(props: ObjectFieldTemplateProps): ReactNode {
   const isRoot = fieldPathId.path.length === 0;
   const folded = properties.filter(({ name }) => isRoot && advanced.includes(name));
   const [startsOpen] = useState(folded.some(({ name }) => name in (props.formData ?? {})));
-  const isFirst = ({ name }: { name: string }): number => Number(isRoot && !!schema.required?.includes(name));
+  const rank = ({ name }: { name: string }): number =>
+    isRoot && schema.required ? schema.required.toReversed().indexOf(name) : 0;
   return (
     <div className="fields">
       {properties
         .filter((property) => !folded.includes(property))
-        .toSorted((a, b) => isFirst(b) - isFirst(a))
+        .toSorted((a, b) => rank(b) - rank(a))
         .map(({ content }) => content)}
       {canExpand(schema, {}, props.formData) && <AddButton to={title} onClick={onAddProperty} />}
       {folded.length > 0 && (
@@ -162,7 +164,16 @@ function RemoveButton({ what, onClick }: { what: string; onClick: () => void }):
   );
 }
 
+function UnsupportedFieldTemplate(): ReactNode {
+  return (
+    <p className="help">
+      Its schema names no type. Change it with <code>pcloud app set</code>.
+    </p>
+  );
+}
+
 export const templates = {
+  UnsupportedFieldTemplate,
   FieldTemplate,
   ObjectFieldTemplate,
   ArrayFieldTemplate,

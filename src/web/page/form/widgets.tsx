@@ -33,12 +33,16 @@ export function Input({ schema, value, readonly, required, onChange }: BaseInput
   );
 }
 
-function Switch({ schema, value, readonly, onChange }: WidgetProps): ReactNode {
+function Switch(props: WidgetProps): ReactNode {
+  const { schema, value, readonly, onChange } = props;
+  const { fallback } = schema as ShownSchema;
+  // Off would be a guess, as for a chart, whose defaults are not in its schema.
+  if (fallback === undefined) return <Choice {...props} />;
   return (
     <TextInput
       type="checkbox"
       role="switch"
-      checked={(value ?? (schema as ShownSchema).fallback) === true}
+      checked={(value ?? fallback) === true}
       disabled={readonly}
       onChange={({ target }) => onChange(target.checked)}
     />

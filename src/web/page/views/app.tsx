@@ -47,14 +47,21 @@ export function AppView({ report, environment, name, tab }: AppProps): ReactNode
           <PhaseBadge unit={app} suspended={suspended} />
           <small>in {environment}</small>
           <CommitState {...app} />
+          {app.urls.map((url) => (
+            <small key={url}>
+              <OutsideLink url={url} />
+            </small>
+          ))}
         </>
       }
       actions={
         <>
           <button onClick={remove}>Remove</button>
-          {app.urls.map((url) => (
-            <OutsideLink key={url} className="button primary" url={url} />
-          ))}
+          {app.urls[0] && (
+            <OutsideLink className="button primary" url={app.urls[0]}>
+              Open the app
+            </OutsideLink>
+          )}
         </>
       }
     >

@@ -116,7 +116,11 @@ function Environment(environment: EnvironmentStatus): ReactNode {
                     <OutsideLink url={url} />
                   </small>
                 ))}
-                {app.reason ? <small className="clamped">{app.reason}</small> : <CommitState {...app} />}
+                {app.reason ? (
+                  <small className="clamped">{app.problems[0]?.message ?? app.reason}</small>
+                ) : (
+                  <CommitState {...app} />
+                )}
               </div>
             </li>
           ))}
