@@ -84,6 +84,11 @@ export class Kube {
     this.kubeconfigFiles = transport.access.files;
   }
 
+  /** For a process that outlives the job. Requests under way end with the signal. */
+  closeIdleConnections(): void {
+    this.transport.closeIdleConnections();
+  }
+
   /** The same connections under another signal: a narrower one, or a fresh one to clean up after Ctrl-C. */
   withSignal(signal: AbortSignal): Kube {
     return new Kube(this.transport, signal, this.discovered, this.passage);

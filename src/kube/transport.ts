@@ -53,6 +53,11 @@ export class Transport {
     return this.send(request, this.agents.streams, (response) => Promise.resolve(response));
   }
 
+  closeIdleConnections(): void {
+    for (const { freeSockets } of [this.agents.calls, this.agents.streams])
+      for (const socket of Object.values(freeSockets).flat()) socket?.destroy();
+  }
+
   private async send<T>(
     request: ApiRequest,
     agent: http.Agent,

@@ -5,13 +5,15 @@ import { untilAborted } from '../ssh/until-aborted.ts';
 import type { Job } from './job.ts';
 
 /** The job's cluster, or another, by its route: through its bastion, and to whichever server answers. */
-export function reachCluster(job: Job, { kubeconfig, context }: KubeconfigChoice = job): Promise<Kube> {
-  return connectKube({
+export async function reachCluster(job: Job, { kubeconfig, context }: KubeconfigChoice = job): Promise<Kube> {
+  const kube = await connectKube({
     kubeconfig,
     context,
     signal: job.signal,
     follow: (access) => followRoute(job, access),
   });
+  job.defer(() => kube.closeIdleConnections());
+  return kube;
 }
 
 async function followRoute(job: Job, access: ClusterAccess): Promise<Passage> {
