@@ -25,6 +25,7 @@ export function describeStatus(report: StatusReport): string {
     addresses(report),
     volumes(report),
     disks(report),
+    backup(report),
     ...problems,
     summary(report),
   ];
@@ -83,6 +84,18 @@ function disks(report: StatusReport): string {
     filling ? ['red', `${gibibytes(freeBytes)} (filling)`] : gibibytes(freeBytes),
   ]);
   return table(['DISK', 'SIZE', 'FREE'], rows);
+}
+
+function backup(report: StatusReport): string {
+  if (!report.backup) return '';
+  const { repos } = report.backup;
+  if (!repos) return 'The repos have never been backed up; `pcloud backup` does that.';
+  const { made, kind, changedSince: changed } = repos;
+  const names = changed.length > 5 ? `${changed.length} repos` : changed.join(', ');
+  const where = kind === 'file' ? 'to a file' : "with the git server's volume";
+  return oneLine(
+    `The repos were last backed up at ${made}, ${where}. ${names && `Changed since: ${names}.`}`,
+  );
 }
 
 function describeProblem({ fault, chain, message, log = [], nextStep }: Problem, unit?: string): string {

@@ -27,7 +27,8 @@ export type Fault =
   | 'VolumeFaulted'
   | 'DiskFilling'
   | 'DiskNotReady'
-  | 'BackupFailed'
+  | 'VolumeMissing'
+  | 'BackupTargetUnavailable'
   | 'Unreachable'
   | 'IdentityVerificationFailed';
 

@@ -21,6 +21,7 @@ const OIDC_ANNOTATION = 'pcloud/oidc-issuer';
 
 /** The ingress learns of a ready pod a moment after the cluster does, and reports that in no object. */
 const PATIENCE_MS = 5_000;
+const QUIET_MS = 1_000;
 
 /** After a change: a healthy app is not failed for what this machine sees of it, but the user is told. */
 export async function checkServed(session: Session, app: ServedApp, context: StepContext): Promise<void> {
@@ -41,7 +42,16 @@ export async function awaitServed(
   app: ServedApp & { oidcPath?: string },
   context: StepContext,
 ): Promise<void> {
-  await probeWhile(session, app, () => true, context);
+  const quietUntil = performance.now() + QUIET_MS;
+  const told = new Set<string>();
+  // Without a terminal a step's status is not shown, and this wait may be long.
+  const onStatus = (status: string): void => {
+    context.onStatus(status);
+    if (performance.now() < quietUntil || told.has(status)) return;
+    told.add(status);
+    session.job.note(`Waiting: ${status}`);
+  };
+  await probeWhile(session, app, () => true, { ...context, onStatus });
 }
 
 export async function urlsOfApp({ observer }: Session, { environment, name }: ServedApp): Promise<LiveUrl[]> {
@@ -64,9 +74,9 @@ async function probeWhile(
       return obstacle ? [{ url: live.url, obstacle }] : [];
     });
     const found = (await Promise.all(probes)).flat();
-    const passing = found.find(({ obstacle }) => mayPass(obstacle));
-    if (!passing) return found;
-    onStatus(describeObstacle(passing.url, passing.obstacle));
+    const passing = found.filter(({ obstacle }) => mayPass(obstacle));
+    if (passing.length === 0) return found;
+    onStatus(passing.map(({ url, obstacle }) => describeObstacle(url, obstacle)).join('; '));
   }
 }
 

@@ -1,6 +1,7 @@
 // What `pcloud status -o json` prints. docs/status.md describes each field.
 import type { Problem } from '../../health/problem.ts';
 import type { Phase } from '../../model/objects.ts';
+import type { Freshness } from '../backup/freshness.ts';
 
 /** In the form that Kubernetes uses. */
 export interface StatusCondition {
@@ -92,6 +93,8 @@ export interface StatusReport {
   addresses: AddressStatus[];
   volumes: VolumeStatus[];
   disks: DiskStatus[];
+  /** Left out where `platform` is. */
+  backup?: Pick<Freshness, 'repos' | 'target'>;
 }
 
 export interface StatusOptions {

@@ -9,10 +9,9 @@ import {
 } from '../../health/judge-storage.ts';
 import { ifAllowed, type Reader } from '../../health/reader.ts';
 import { kinds } from '../../kube/kinds.ts';
+import { longhornNamespace } from '../../model/longhorn.ts';
 import { holderOf } from './layout.ts';
 import type { StatusReport } from './report.ts';
-
-const longhornNamespace = 'longhorn-system';
 
 /** With `only`, the volumes of that environment. A colleague may see none. */
 export async function readVolumes(

@@ -9,6 +9,7 @@ import { PcloudError } from '../../model/errors.ts';
 import { environmentRoot, environmentUnit, platformRoot } from '../../model/flux-objects.ts';
 import type { ObjectName } from '../../model/objects.ts';
 import { heldAddresses } from './addresses.ts';
+import { readBackups } from './backups.ts';
 import { environmentHealth, type EnvironmentFacts, rootHealth } from './health.ts';
 import { appUnits, environmentNames, type NamedUnit, platformUnits } from './layout.ts';
 import type { AddressStatus, Holder, StatusReport } from './report.ts';
@@ -30,7 +31,7 @@ export interface Leaf extends Health {
 export type Branch = Leaf & { children: Leaf[] };
 
 /** All that the cluster alone can tell. */
-export interface Tree extends Pick<StatusReport, 'addresses' | 'volumes' | 'disks' | 'problems'> {
+export interface Tree extends Pick<StatusReport, 'addresses' | 'volumes' | 'disks' | 'backup' | 'problems'> {
   platform?: Branch;
   environments: (Branch & { domain?: string; suspended: boolean })[];
 }
@@ -40,7 +41,9 @@ type Facts = EnvironmentFacts & { domain?: string; granted: AddressStatus[] };
 /** Asks for the lists side by side. The judges would ask for one after another. */
 export function prefetchTree(reader: Reader, { environment }: Target): void {
   const flux = [kinds.Kustomization, kinds.GitRepository, kinds.HelmRelease];
-  const platform = environment ? [] : [kinds.Namespace, kinds.Node, kinds.LonghornNode, kinds.LonghornVolume];
+  const platform = environment
+    ? []
+    : [kinds.Namespace, kinds.Node, kinds.LonghornNode, kinds.LonghornVolume, kinds.PersistentVolume];
   for (const kind of [...flux, ...JUDGED_KINDS, kinds.Certificate, kinds.IngressRoute, ...platform]) {
     reader.list(kind, environment, RELEASE_LABEL).catch(() => {});
   }
@@ -100,7 +103,7 @@ export async function readTree(examiner: Examiner, target: Target, names: string
     return { ...own, domain, suspended, children };
   }
 
-  const [platform, environments, addresses, storage, machines] = await Promise.all([
+  const [platform, environments, addresses, storage, machines, backups] = await Promise.all([
     only ? undefined : platformBranch(),
     // Judging a thousand at once would hold all their pending work in memory.
     pMap(facts, environmentBranch, { concurrency: 50 }),
@@ -111,9 +114,18 @@ export async function readTree(examiner: Examiner, target: Target, names: string
     ),
     readVolumes(reader, known, only),
     only ? { disks: [], problems: [] } : readMachines(reader),
+    only ? undefined : readBackups(reader),
   ]);
-  const problems = [...machines.problems, ...storage.problems];
-  return { platform, environments, addresses, volumes: storage.volumes, disks: machines.disks, problems };
+  const problems = [...machines.problems, ...storage.problems, ...(backups?.problems ?? [])];
+  return {
+    platform,
+    environments,
+    addresses,
+    volumes: storage.volumes,
+    disks: machines.disks,
+    backup: backups?.backup,
+    problems,
+  };
 }
 
 async function factsOf(reader: Reader, { colleague }: Target, name: string): Promise<Facts> {
