@@ -11,8 +11,9 @@ import {
 } from '../model/fleet-file.ts';
 import { checkName } from '../model/names.ts';
 import { defaultPools } from '../plan/fleet/machines.ts';
-import { pathInFile, readNamedFile } from '../store/user-files.ts';
+import { readNamedFile } from '../store/user-files.ts';
 import { machinesInFile } from '../workflows/machines/record.ts';
+import { withPathsFrom } from './bootstrap-input.ts';
 import { millisecondsOf } from './run-job.ts';
 
 export interface MemberFlags {
@@ -84,10 +85,7 @@ async function readFleetFile(file: string): Promise<MemberInput[]> {
     fleetFileSchema,
   ) as FleetFile;
   return members.map((entry) => {
-    const member = structuredClone(mergeValues(defaults, entry)) as MemberInput;
-    for (const key of ['chartsDir', 'dnsTokenFile', 'kubeconfig'] as const) {
-      if (member[key]) member[key] = pathInFile(file, member[key]);
-    }
+    const member = withPathsFrom(file, mergeValues(defaults, entry)) as MemberInput;
     if (!member.machines) return member;
     const pools = member.machines.pools?.map((pool) => ({ hosts: [], ...pool }));
     const machines = machinesInFile(file, { ...member.machines, pools: pools ?? [] });

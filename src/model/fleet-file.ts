@@ -5,7 +5,15 @@ import { closedObject, nameText } from './schema-parts.ts';
 import { bootstrapInputSchema, type BootstrapInput } from './settings.ts';
 
 /** A member has these from the first cluster. */
-const inherited = ['name', 'repo', 'branch', 'softServeIp', 'adminPubKey', 'adminPrivKey'] as const;
+const inherited = [
+  'name',
+  'repo',
+  'branch',
+  'softServeIp',
+  'gitSourceRanges',
+  'adminPubKey',
+  'adminPrivKey',
+] as const;
 
 const { pools } = machinesSchema.properties;
 const optionalHosts = Type.Optional(pools.items.properties.hosts);
