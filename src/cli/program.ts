@@ -50,6 +50,7 @@ import { nodeListCommand } from './commands/node-list.ts';
 import { nodeRemoveCommand } from './commands/node-remove.ts';
 import { nodeUpgradeCommand } from './commands/node-upgrade.ts';
 import { observabilityCommand } from './commands/observability.ts';
+import { restoreCommand } from './commands/restore.ts';
 import { rollbackCommand } from './commands/rollback.ts';
 import { schemaCommand } from './commands/schema.ts';
 import { shareAddCommand } from './commands/share-add.ts';
@@ -62,6 +63,7 @@ import { volumeAttachCommand } from './commands/volume-attach.ts';
 import { volumeDeleteCommand } from './commands/volume-delete.ts';
 import { volumeListCommand } from './commands/volume-list.ts';
 import { waitCommand } from './commands/wait.ts';
+import { volumeBackupsCommand, volumeRestoreCommand } from './commands/volume-restore.ts';
 import { reportFailure } from './failure.ts';
 
 const exitCodes = `
@@ -126,10 +128,12 @@ export async function runProgram(argv: string[]): Promise<number> {
   appUpgradeCommand(app);
   appRemoveCommand(app);
 
-  const volume = program.command('volume').description('find, move and delete volumes');
+  const volume = program.command('volume').description('find, move, restore and delete volumes');
   volumeListCommand(volume);
   volumeAttachCommand(volume);
   volumeDeleteCommand(volume);
+  volumeBackupsCommand(volume);
+  volumeRestoreCommand(volume);
 
   const share = program.command('share').description('manage storage that apps share: SMB, NFS or a volume');
   shareAddCommand(share);
@@ -152,6 +156,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   historyCommand(program);
   rollbackCommand(program);
   backupCommand(program);
+  restoreCommand(program);
 
   cloneCommand(program);
   caCommand(program);

@@ -36,7 +36,8 @@ export interface BackedUpClaim {
 
 /** The private keys of whoever made the backup. */
 export interface OperatorKeys {
-  age: string;
+  /** Newest first. */
+  age: string[];
   /** Left out when the key is the operator's own, rather than one that pcloud made. */
   ssh?: string;
 }
@@ -56,6 +57,3 @@ export interface BackupManifest {
 export function claimKey({ namespace, name }: { namespace?: string; name: string }): string {
   return `${namespace}/${name}`;
 }
-
-/** Marks a volume that holds a claim's place, and its pods back, while the claim's data is missing. */
-export const missingDataLabel = 'pcloud/missing-data';

@@ -1,11 +1,15 @@
 import type { Command } from 'commander';
 import type { BackupSummary } from '../../workflows/backup/backup.ts';
 import { withExamples, withOutput, withTarget, type ListOptions } from '../options.ts';
-import { printDocument, printResult } from '../output.ts';
+import { printDocument, printList, printResult } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
+const volumesTimeout = '12h';
+
 export function backupCommand(parent: Command): void {
-  const backup = parent.command('backup').description('back up the repos and keys, and check a backup');
+  const backup = parent
+    .command('backup')
+    .description('back up the repos, keys and volumes, and check a backup');
   withExamples(backup, 'pcloud backup --out home.age', 'pcloud backup verify home.age --key recovery.key');
 
   const write = backup
@@ -25,6 +29,16 @@ export function backupCommand(parent: Command): void {
     printResult(`Wrote ${describe(summary)}\nKeep it off the cluster. It opens with the recovery key.`);
     if (!summary.hasTarget)
       printResult('The data on the volumes has no backup: pcloud config set backups.target=URL');
+  });
+
+  const volumes = backup
+    .command('volumes')
+    .description('back up every volume to the backup target now, as the schedule does');
+  withExamples(volumes, 'pcloud backup volumes');
+  withOutput(withTarget(volumes, volumesTimeout)).action(async (flags: ListOptions) => {
+    const { backUpVolumes } = await import('../../workflows/volumes/backups.ts');
+    const rows = await runJob({ timeout: volumesTimeout, ...flags }, backUpVolumes);
+    await printList(flags.output, rows, ['environment', 'claim', 'time'], 'There are no volumes.');
   });
 
   const verify = backup

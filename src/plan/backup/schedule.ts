@@ -9,8 +9,11 @@ export const scheduleUnit = 'backups';
 
 export const backupLoginName = 'pcloud-backup-target';
 
-/** Longhorn copies these to each backup. They let a restore start before it can read the repo. */
-export const backupLabels = { id: 'pcloud-id', name: 'pcloud-name', pool: 'pcloud-address-pool' };
+/** Longhorn copies this label to each backup. It lets a restore start before it can read the repo. */
+export const clusterLabel = 'pcloud-cluster';
+
+export type ClusterLabel = Pick<ClusterRecord, 'id' | 'name'> &
+  Pick<Settings, 'repo' | 'branch'> & { network: Pick<Settings, 'addressPool' | 'existing'> };
 
 const cronRanges = [
   [0, 59],
@@ -24,12 +27,9 @@ const cronRanges = [
 export function scheduleData({ id, name, settings }: ClusterRecord): object | undefined {
   const { target, schedule = defaultBackupSchedule, keep = defaultBackupsKept } = settings.backups ?? {};
   if (!target) return undefined;
-  const labels = {
-    [backupLabels.id]: id,
-    [backupLabels.name]: name,
-    [backupLabels.pool]: settings.addressPool.join(),
-  };
-  return { name: scheduleName, cron: schedule, keep, labels };
+  const { repo, branch, addressPool, existing } = settings;
+  const cluster: ClusterLabel = { id, name, repo, branch, network: { addressPool, existing } };
+  return { name: scheduleName, cron: schedule, keep, labels: { [clusterLabel]: JSON.stringify(cluster) } };
 }
 
 export function needsLogin(target: string | undefined): boolean {

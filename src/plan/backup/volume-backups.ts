@@ -1,7 +1,7 @@
 import { claimKey } from '../../model/backup.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { KubernetesStatus, LonghornBackup } from '../../model/longhorn.ts';
-import { backupLabels } from './schedule.ts';
+import { clusterLabel, type ClusterLabel } from './schedule.ts';
 
 /** One finished backup of the volume that a claim had. */
 export interface VolumeBackup {
@@ -14,7 +14,7 @@ export interface VolumeBackup {
   claim: { namespace: string; name: string };
   accessMode: string;
   /** Missing from a backup that was made by hand in Longhorn. */
-  cluster?: { id: string; name: string; addressPool: string[] };
+  cluster?: ClusterLabel;
 }
 
 /** Newest first. */
@@ -26,7 +26,7 @@ export function volumeBackupsOf(backups: LonghornBackup[]): VolumeBackup[] {
     const { namespace, pvcName, pvStatus } = JSON.parse(labels.KubernetesStatus ?? '{}') as KubernetesStatus;
     // A volume that was replaced goes on being backed up, under the name of the claim that it last had.
     if (!namespace || !pvcName || pvStatus !== 'Bound') return [];
-    const { [backupLabels.id]: id, [backupLabels.name]: name = '', [backupLabels.pool]: pool = '' } = labels;
+    const cluster = labels[clusterLabel];
     return [
       {
         name: metadata.name,
@@ -36,7 +36,7 @@ export function volumeBackupsOf(backups: LonghornBackup[]): VolumeBackup[] {
         time,
         claim: { namespace, name: pvcName },
         accessMode: labels['longhorn.io/volume-access-mode'] ?? 'rwo',
-        cluster: id ? { id, name, addressPool: pool.split(',') } : undefined,
+        cluster: cluster ? (JSON.parse(cluster) as ClusterLabel) : undefined,
       },
     ];
   });

@@ -104,7 +104,7 @@ export async function summaryOf(file: string, manifest: BackupManifest): Promise
 async function sealedKeys(keyring: Keyring, recoveryRecipient: string): Promise<string> {
   const isGenerated = keyring.has('sshPrivate') && (await lstat(keyring.path('sshPrivate'))).isFile();
   const keys: OperatorKeys = {
-    age: await keyring.read('age'),
+    age: await keyring.identities('age'),
     ssh: isGenerated ? await keyring.read('sshPrivate') : undefined,
   };
   return encryptTo(recoveryRecipient, Buffer.from(JSON.stringify(keys)));

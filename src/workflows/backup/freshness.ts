@@ -2,7 +2,7 @@ import { commitOf, type FluxObject } from '../../flux/objects.ts';
 import type { Reader } from '../../health/reader.ts';
 import { kinds } from '../../kube/kinds.ts';
 import type { Kube } from '../../kube/kube.ts';
-import { missingDataLabel, type BackupManifest } from '../../model/backup.ts';
+import type { BackupManifest } from '../../model/backup.ts';
 import {
   backupTargetRef,
   longhornNamespace,
@@ -11,6 +11,7 @@ import {
   type LonghornVolume,
 } from '../../model/longhorn.ts';
 import type { KubeObject } from '../../model/objects.ts';
+import { heldClaimOf } from '../../plan/restore/volumes.ts';
 import type { VolumeObject } from '../../plan/volumes/volume.ts';
 
 export interface VolumeFreshness {
@@ -112,7 +113,7 @@ function backedUp({ status }: LonghornVolume): VolumeFreshness[] {
   return [{ namespace, claim, lastBackup: status?.lastBackupAt || undefined }];
 }
 
-function missing({ metadata, spec: { claimRef } }: VolumeObject): VolumeFreshness[] {
-  if (!metadata.labels?.[missingDataLabel] || !claimRef) return [];
-  return [{ namespace: claimRef.namespace, claim: claimRef.name, missing: true }];
+function missing(volume: VolumeObject): VolumeFreshness[] {
+  const claim = heldClaimOf(volume);
+  return claim ? [{ namespace: claim.namespace, claim: claim.name, missing: true }] : [];
 }

@@ -5,10 +5,7 @@ import { recipientOf } from '../../secrets/age.ts';
 import { keyFolder } from '../../store/folders.ts';
 import { readNamedFile } from '../../store/user-files.ts';
 
-/**
- * Every age key in a file, such as `pcloud keys export` writes or one typed in from paper. If this machine knows
- * one of them, the keys that it has retired for that cluster follow, since they open the earlier backups.
- */
+/** Every age key in a file, such as `pcloud keys export` writes or one typed in from paper. */
 export async function readKeyFile(file: string): Promise<string[]> {
   const given = identitiesIn(await readNamedFile(file));
   await Promise.all(given.map(recipientOf));
@@ -19,18 +16,17 @@ export async function readKeyFile(file: string): Promise<string[]> {
       'Give --key a file with the recovery key, which starts with AGE-SECRET-KEY-1.',
     );
   }
-  const related = (await localKeys()).filter((keys) => keys.some((key) => given.includes(key)));
-  return [...new Set([...given, ...related.flat()])];
+  return given;
 }
 
-/** The age keys on this machine, a list for each cluster. */
-export async function localKeys(): Promise<string[][]> {
+/** The age keys of every cluster that this machine knows. */
+export async function localKeys(): Promise<string[]> {
   const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
   const keysOf = async (folder: string): Promise<string[]> => {
-    const files = (await namesIn(folder)).filter((name) => name.includes('.agekey'));
+    const files = (await namesIn(folder)).filter((name) => name.endsWith('.agekey'));
     return (await Promise.all(files.map((name) => readFile(join(folder, name))))).flatMap(identitiesIn);
   };
-  return Promise.all((await namesIn(keyFolder(''))).map((id) => keysOf(keyFolder(id))));
+  return (await Promise.all((await namesIn(keyFolder(''))).map((id) => keysOf(keyFolder(id))))).flat();
 }
 
 function identitiesIn(bytes: Buffer): string[] {

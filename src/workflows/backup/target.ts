@@ -1,5 +1,7 @@
+import { HANDOVER_MANAGER } from '../../flux/apply-flux.ts';
 import { awaitBackupsRead, awaitTargetListed } from '../../health/await-backups.ts';
 import type { Observer } from '../../health/observer.ts';
+import type { Kube } from '../../kube/kube.ts';
 import { hasCode, PcloudError } from '../../model/errors.ts';
 import {
   backupKind,
@@ -8,11 +10,17 @@ import {
   type BackupTarget,
   type LonghornBackup,
 } from '../../model/longhorn.ts';
+import type { SecretManifest } from '../../model/objects.ts';
 import { volumeBackupsOf, type VolumeBackup } from '../../plan/backup/volume-backups.ts';
 import type { Step, StepContext } from '../../steps/step.ts';
 
 /** Has Longhorn list the target now, which it otherwise does every five minutes. */
-async function listTarget(observer: Observer, url: string, context: StepContext): Promise<void> {
+async function listTarget(
+  observer: Observer,
+  url: string,
+  context: StepContext,
+  otherwise = '',
+): Promise<void> {
   const kube = observer.kube.withSignal(context.signal);
   const target = await kube.get<BackupTarget>(backupTargetRef);
   const last = target?.status?.lastSyncedAt;
@@ -24,7 +32,7 @@ async function listTarget(observer: Observer, url: string, context: StepContext)
     (error: unknown) => {
       if (!hasCode(error, 'unhealthy')) throw error;
       const hint =
-        'Check the URL, the credentials and that every node can reach it, then run the command again.';
+        `Check the URL, the credentials and that every node can reach it, then run the command again. ${otherwise}`.trim();
       throw new PcloudError(
         'unhealthy',
         `Longhorn cannot use the backup target ${url}\n${error.message}`,
@@ -34,18 +42,38 @@ async function listTarget(observer: Observer, url: string, context: StepContext)
   );
 }
 
+/** For the time before Flux sets the same from git. */
+export async function useTarget(
+  kube: Kube,
+  url: string,
+  login: SecretManifest | undefined,
+  { effect }: StepContext,
+): Promise<void> {
+  await effect('set the backup target', async () => {
+    if (login) await kube.apply(login, { fieldManager: HANDOVER_MANAGER });
+    const { apiVersion, kind, ...metadata } = backupTargetRef;
+    await kube.apply({
+      apiVersion,
+      kind,
+      metadata,
+      spec: { backupTargetURL: url, credentialSecret: login?.metadata.name ?? '' },
+    });
+  });
+}
+
 export function checkTargetStep(observer: Observer, url: string): Step {
   return { title: 'Check the backup target', run: (context) => listTarget(observer, url, context) };
 }
 
-/** Newest first. */
+/** Newest first. `otherwise` is a second way on, for when the target does not answer. */
 export async function readVolumeBackups(
   observer: Observer,
   url: string,
   context: StepContext,
   note: (text: string) => void,
+  otherwise?: string,
 ): Promise<VolumeBackup[]> {
-  await listTarget(observer, url, context);
+  await listTarget(observer, url, context, otherwise);
   // One damaged folder on the target must not stand between the user and all the others.
   await awaitBackupsRead(observer, context).catch((error: unknown) => {
     if (!hasCode(error, 'unhealthy')) throw error;

@@ -11,7 +11,7 @@ import { filesIn, objectsOf, openBackup } from './open-backup.ts';
 
 /** Needs no cluster. Without `keyFile` it tries the keys on this machine. */
 export async function verifyBackup(job: Job, file: string, keyFile?: string): Promise<BackupSummary> {
-  const identities = keyFile === undefined ? (await localKeys()).flat() : await readKeyFile(keyFile);
+  const identities = keyFile === undefined ? await localKeys() : await readKeyFile(keyFile);
   if (identities.length === 0) {
     throw new PcloudError(
       'missing-keys',

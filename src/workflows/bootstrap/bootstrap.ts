@@ -17,6 +17,7 @@ import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
 import { whoIsRunning } from '../operator.ts';
 import { cacheOptionalCharts } from '../platform/optional-components.ts';
+import { refuseIfRestoring } from '../restore/record.ts';
 import { operatorSession, type Session } from '../session.ts';
 import { installSteps } from './install-steps.ts';
 import { checkSameAdminKey, givenAdminKey } from './keys.ts';
@@ -36,11 +37,12 @@ export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outc
   await cacheOptionalCharts(outer, input.chartsDir);
   const reached = await reachCluster(outer);
   outer.note(`Cluster: context "${reached.context}" at ${reached.server}`);
-  const job = outer.dryRun ? outer : await holdingCluster(outer, reached);
+  const job = outer.dryRun ? outer : await holdingCluster(outer, reached, 'bootstrap');
   const kube = reached.withSignal(job.signal);
   const [marker, root] = await Promise.all([
     readMarker(kube),
     kube.get({ ...kinds.Kustomization, ...platformRoot }),
+    refuseIfRestoring(kube),
   ]);
   if (marker && job.member) checkIsMember(marker, job.member);
   if (marker && root) return revisit(job, kube, input, marker);
@@ -105,8 +107,8 @@ async function revisit(
 }
 
 /** The job, for as long as it holds the cluster's lock. */
-async function holdingCluster(job: Job, kube: Kube): Promise<Job> {
-  const holder = `pcloud bootstrap by ${whoIsRunning().email} (process ${process.pid})`;
+export async function holdingCluster(job: Job, kube: Kube, command: string): Promise<Job> {
+  const holder = `pcloud ${command} by ${whoIsRunning().email} (process ${process.pid})`;
   const lease = await holdLease(kube, { name: 'pcloud-bootstrap', namespace: 'kube-system', holder });
   job.defer(() => lease.release());
   return { ...job, signal: AbortSignal.any([job.signal, lease.lost]) };

@@ -11,7 +11,7 @@ const mostNodes = 5;
 
 /** Each component would start to pull only when the one before it is up. This keeps the nodes pulling throughout. */
 export async function startEarlyPulls(
-  { session, survey, platform, charts }: Installation,
+  { session, survey, platform, charts }: Pick<Installation, 'session' | 'survey' | 'platform' | 'charts'>,
   { signal, effect }: StepContext,
 ): Promise<void> {
   const kube = session.kube.withSignal(signal);

@@ -30,7 +30,7 @@ import { firstAccess, givenAdminKey, newKeys, storedKeys } from './keys.ts';
 import { joinFleet } from './join-fleet.ts';
 
 /** Ample on a local network, and over before the charts and keys are ready. */
-const patienceMs = 300;
+export const patienceMs = 300;
 
 /** All that an install needs, gathered and checked before the first change. */
 export interface Installation {
@@ -120,7 +120,7 @@ export async function prepareInstallation(
   };
 }
 
-function heed(job: Job, findings: Finding[]): void {
+export function heed(job: Job, findings: Finding[]): void {
   if (findings.some(isProblem)) throw refusal(findings);
   for (const { level, found, remedy } of findings)
     if (level === 'warning') job.note(`! ${found}\n  ${remedy}`);

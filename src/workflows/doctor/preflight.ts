@@ -16,7 +16,7 @@ import { checkTools } from './tools.ts';
 
 export interface CheckOptions {
   /** Of an earlier run, whose parts and addresses are pcloud's own. */
-  earlier?: ClusterMarker;
+  earlier?: Pick<ClusterMarker, 'components'>;
   /** How long a silent address or DNS server gets. */
   patienceMs: number;
   shell?: HostShell;

@@ -75,7 +75,7 @@ async function planAttachment(session: Session, wish: AttachWish): Promise<Plann
   };
 }
 
-async function claimNames(
+export async function claimNames(
   { kube }: Session,
   { draft, context }: OpenEnvironment,
   name: string,

@@ -60,7 +60,7 @@ describe('the backups of a claim', () => {
       volumeName: 'pvc-1',
       snapshotCreatedAt: `2026-03-0${day}T03:00:00Z`,
       labels: {
-        'pcloud-id': id,
+        'pcloud-cluster': JSON.stringify({ id }),
         KubernetesStatus: JSON.stringify({ namespace: 'home', pvcName: 'data', pvStatus }),
       },
     },

@@ -1,0 +1,77 @@
+import { claimKey, type BackedUpClaim } from '../../model/backup.ts';
+import { isPlatformNamespace } from '../../model/names.ts';
+import type { EnvironmentRecord } from '../../model/records.ts';
+import { shareClaim } from '../../model/shares.ts';
+import { isKeptClaim, readKeptData, type KeptData } from '../apps/kept-data.ts';
+import { appNames } from '../apps/record.ts';
+import type { VolumeBackup } from '../backup/volume-backups.ts';
+import { amountOf } from '../catalog/resources.ts';
+import type { Draft } from '../draft.ts';
+import { softServe } from '../platform/components.ts';
+import { readMounts, type AppMounts } from '../volumes/app-mounts.ts';
+
+/** What git says of the data of one environment. */
+export interface EnvironmentData {
+  record: EnvironmentRecord;
+  apps: { name: string; kept?: KeptData; mounts?: AppMounts }[];
+}
+
+const dayMs = 24 * 60 * 60 * 1000;
+
+/** An app whose files cannot be read is still listed. */
+export async function readEnvironmentData(record: EnvironmentRecord, draft: Draft): Promise<EnvironmentData> {
+  const apps = (await appNames(draft).catch(() => [])).map(async (name) => ({
+    name,
+    kept: await readKeptData(draft, name).catch(() => undefined),
+    mounts: await readMounts(draft, name).catch(() => undefined),
+  }));
+  return { record, apps: await Promise.all(apps) };
+}
+
+export function appsUsing({ apps }: EnvironmentData, claim: string): string[] {
+  const users = apps.filter(({ kept, mounts }) =>
+    mounts ? [...mounts.claims, ...mounts.shares.map(shareClaim)].includes(claim) : isKeptClaim(kept, claim),
+  );
+  return users.map(({ name }) => name);
+}
+
+/**
+ * Every claim that is known to have held data: from the backup's list, from git, and from the volume backups
+ * that were still being made at `made`. Older ones are of data that was deleted.
+ */
+export function claimsToRestore(
+  listed: BackedUpClaim[],
+  environments: EnvironmentData[],
+  backups: VolumeBackup[],
+  made: string,
+): BackedUpClaim[] {
+  const known = new Set(environments.map(({ record }) => record.name));
+  const backedUp = backups
+    .filter(({ time }) => Date.parse(time) > Date.parse(made) - dayMs)
+    .filter(
+      ({ claim: { namespace } }) =>
+        known.has(namespace) || isPlatformNamespace(namespace) || listed.length === 0,
+    )
+    .map(({ claim, bytes }) => ({ ...claim, size: String(bytes) }));
+  const claims = new Map<string, BackedUpClaim>();
+  for (const claim of [...backedUp, ...environments.flatMap(declaredClaims), ...listed]) {
+    const { size = claim.size } = claims.get(claimKey(claim)) ?? {};
+    claims.set(claimKey(claim), {
+      ...claim,
+      size: amountOf(size) > amountOf(claim.size) ? size : claim.size,
+    });
+  }
+  return [...claims.values()].filter(({ namespace }) => namespace !== softServe.namespace);
+}
+
+function declaredClaims({ record, apps }: EnvironmentData): BackedUpClaim[] {
+  const ofApps = apps.flatMap(({ kept, mounts }) =>
+    (kept?.claims ?? [])
+      .filter(({ name }) => mounts?.claims.includes(name) ?? true)
+      .map(({ name, size, perPod }) => ({ name: perPod ? `${name}-0` : name, size })),
+  );
+  const ofShares = (record.shares ?? []).flatMap(({ name, size }) =>
+    size ? { name: shareClaim(name), size } : [],
+  );
+  return [...ofApps, ...ofShares].map((claim) => ({ namespace: record.name, ...claim }));
+}

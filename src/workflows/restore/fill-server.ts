@@ -1,0 +1,121 @@
+import pMap from 'p-map';
+import { packOf, pushRefs, readRefs } from '../../git/bundle.ts';
+import { descendsFrom } from '../../git/history.ts';
+import type { Remote } from '../../git/protocol.ts';
+import { accessRecordSchema, type AccessRecord } from '../../model/records.ts';
+import type { RepoFiles } from '../../model/repo-files.ts';
+import { Draft } from '../../plan/draft.ts';
+import { readRecord } from '../../plan/record-files.ts';
+import { rosterOf, type AccessHistory } from '../../plan/restore/git-users.ts';
+import { ensureAdmin, listCollaborators, listUsers, serverConcurrency } from '../../soft-serve/roster.ts';
+import type { StepContext } from '../../steps/step.ts';
+import { bundleIn } from '../backup/archive.ts';
+import { filesIn, type OpenBackup } from '../backup/open-backup.ts';
+import { viewOf } from '../open-repos.ts';
+import type { Session } from '../session.ts';
+import type { ServerRefs } from './compare.ts';
+
+export interface Filling {
+  backup: OpenBackup;
+  server: ServerRefs;
+  /** Left as they are. */
+  ahead: ServerRefs;
+  /** Commits beyond the backup that come from this machine's cache, by repo. */
+  later: Map<string, string>;
+}
+
+/** Flux's users come last, so that it never reads a repo that is still on its way to its newest commit. */
+export async function fillServer(session: Session, filling: Filling, context: StepContext): Promise<void> {
+  const { backup, server, ahead, later } = filling;
+  const { connection, marker } = session;
+  const { signal, effect, onStatus } = context;
+  const backedUp = new Map(backup.manifest.repos.map(({ name, refs }) => [name, refs]));
+  const names = [...new Set([...backedUp.keys(), ...later.keys()])];
+
+  async function fill(name: string, index: number): Promise<void> {
+    if (index % 50 === 49) onStatus(`${index + 1} of ${names.length} repos`);
+    const remote = { connection, name, branch: marker.branch };
+    if (!server.has(name))
+      await effect('create a repo', () => session.server.apply({ type: 'private-repo', repo: name }));
+    const due = Object.entries(backedUp.get(name) ?? {}).filter(
+      ([ref, id]) => server.get(name)?.[ref] !== id && !ahead.get(name)?.[ref],
+    );
+    if (due.length > 0) {
+      const pack = await packOf(bundleIn(backup.folder, name));
+      await effect('push a repo', () => pushRefs(remote, Object.fromEntries(due), pack));
+    }
+    if (later.has(name)) await pushFromCache(session, remote, later.get(name)!, context);
+  }
+  await pMap(names, fill, { concurrency: serverConcurrency / 2, signal });
+  await restoreUsers(session, filling, names, context);
+}
+
+/** The cache holds a branch as packs, each of which follows on from the one before. */
+async function pushFromCache(
+  session: Session,
+  remote: Remote,
+  commit: string,
+  { effect }: StepContext,
+): Promise<void> {
+  const ref = `refs/heads/${remote.branch}`;
+  const cache = await session.repo(remote.name).cached();
+  let head = (await readRefs(remote))[ref];
+  for (const { to, pack } of cache.packs) {
+    const next = (await descendsFrom(cache, to, commit)) ? commit : to;
+    if (head && (await descendsFrom(cache, head, next))) continue;
+    await effect('push newer commits', () => pushRefs(remote, { [ref]: next }, pack));
+    head = next;
+  }
+}
+
+async function restoreUsers(
+  session: Session,
+  filling: Filling,
+  repos: string[],
+  { effect }: StepContext,
+): Promise<void> {
+  const { connection, server, job } = session;
+  const { users, grants, guessed } = rosterOf(
+    filling.backup.manifest,
+    await readAccess(session, filling, repos),
+    new Set(repos),
+  );
+  const present = new Map((await listUsers(connection)).map(({ name, publicKeys }) => [name, publicKeys]));
+  for (const { name, admin, publicKeys } of users) {
+    const held = present.get(name) ?? [];
+    if (publicKeys.every((key) => held.includes(key))) continue;
+    await effect('create a git user', async () => {
+      if (admin && !present.has(name)) await ensureAdmin(connection, name, publicKeys[0]!);
+      await server.apply({ type: 'user', user: name, publicKeys: [...held, ...publicKeys] });
+    });
+  }
+  const holders = new Map<string, string[]>();
+  for (const grant of grants) {
+    if (!holders.has(grant.repo)) holders.set(grant.repo, await listCollaborators(connection, grant.repo));
+    if (!holders.get(grant.repo)!.includes(grant.user))
+      await effect('grant access', () => server.apply(grant));
+  }
+  if (guessed.length > 0) job.note(`Grants that were made by hand are read-only now: ${guessed.join(', ')}.`);
+}
+
+/** Of the platform repo, and of those of a fleet's members. */
+async function readAccess(
+  session: Session,
+  { backup, ahead, later }: Filling,
+  repos: string[],
+): Promise<AccessHistory> {
+  const own = session.marker.repo;
+  const history: AccessHistory = new Map();
+  for (const repo of repos.filter((name) => !name.includes('/') && `${name}--`.startsWith(`${own}--`))) {
+    const read = (files: RepoFiles): Promise<AccessRecord | undefined> =>
+      readRecord(
+        new Draft({ ...viewOf(repo, files, []), recipients: [] }),
+        'access.yaml',
+        accessRecordSchema,
+      );
+    const backedUp = await read(await filesIn(backup, repo));
+    const current = ahead.has(repo) || later.has(repo) ? await read(await session.fetch(repo)) : backedUp;
+    if (current) history.set(repo, { backedUp, current });
+  }
+  return history;
+}

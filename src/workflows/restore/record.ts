@@ -1,0 +1,35 @@
+import { kinds } from '../../kube/kinds.ts';
+import type { Kube } from '../../kube/kube.ts';
+import { PcloudError } from '../../model/errors.ts';
+import type { KubeObject } from '../../model/objects.ts';
+
+/** Tells what a restore put on the cluster from other or newer work. It says nothing of how far one got. */
+export interface RestoreRecord {
+  /** Set once it has finished: a digest of the commits that the server had beyond the backup. */
+  finishedWith?: string;
+}
+
+const metadata = { name: 'pcloud-restore', namespace: 'kube-system' };
+
+export async function readRestoreRecord(kube: Kube): Promise<RestoreRecord | undefined> {
+  const map = await kube.get<KubeObject & { data?: RestoreRecord }>({ ...kinds.ConfigMap, ...metadata });
+  return map && (map.data ?? {});
+}
+
+export async function writeRestoreRecord(kube: Kube, data: RestoreRecord): Promise<void> {
+  await kube.apply({ ...kinds.ConfigMap, metadata, data });
+}
+
+export function isUnderWay(record: RestoreRecord | undefined): boolean {
+  return record !== undefined && record.finishedWith === undefined;
+}
+
+/** Bootstrap would write a new platform repo, and let the apps start on empty volumes. */
+export async function refuseIfRestoring(kube: Kube): Promise<void> {
+  if (!isUnderWay(await readRestoreRecord(kube))) return;
+  throw new PcloudError(
+    'refused',
+    'a restore of this cluster is unfinished',
+    'Run the same `pcloud restore` again.',
+  );
+}

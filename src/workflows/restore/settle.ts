@@ -1,0 +1,87 @@
+import pMap from 'p-map';
+import { kinds } from '../../kube/kinds.ts';
+import { claimKey } from '../../model/backup.ts';
+import { PcloudError } from '../../model/errors.ts';
+import { awaitApps } from '../../plan/apps/waits.ts';
+import { contextOf } from '../../plan/environments/records.ts';
+import { awaitEnvironmentRoot, awaitEnvironmentUnit } from '../../plan/environments/unit.ts';
+import type { Plan } from '../../plan/plan.ts';
+import type { Platform } from '../../plan/platform/state.ts';
+import { appsUsing, type EnvironmentData } from '../../plan/restore/claims.ts';
+import { heldClaimOf, isPlaceholder } from '../../plan/restore/volumes.ts';
+import type { VolumeObject } from '../../plan/volumes/volume.ts';
+import type { Step, StepContext } from '../../steps/step.ts';
+import { carryOutInStep } from '../carry-out.ts';
+import { fetchIfPresent } from '../open-repos.ts';
+import type { Session } from '../session.ts';
+import { planStartEmpty } from '../volumes/start-empty.ts';
+
+/** A claim whose data was not found, and the apps that stay stopped for it. */
+export interface HeldClaim {
+  namespace: string;
+  claim: string;
+  apps: string[];
+}
+
+export async function heldClaims({ kube }: Session, environments: EnvironmentData[]): Promise<HeldClaim[]> {
+  const claims = (await kube.list<VolumeObject>(kinds.PersistentVolume)).flatMap(
+    (volume) => heldClaimOf(volume) ?? [],
+  );
+  return claims
+    .sort((a, b) => claimKey(a).localeCompare(claimKey(b)))
+    .map(({ namespace, name }) => {
+      const environment = environments.find(({ record }) => record.name === namespace);
+      return { namespace, claim: name, apps: environment ? appsUsing(environment, name) : [] };
+    });
+}
+
+export async function releaseHeldClaims(session: Session, context: StepContext): Promise<void> {
+  for (const placeholder of (await session.kube.list<VolumeObject>(kinds.PersistentVolume)).filter(
+    isPlaceholder,
+  ))
+    await carryOutInStep(session, context, () => planStartEmpty(session, placeholder));
+}
+
+/** An app that was broken before the loss holds back no other, so each failure goes to `failures` instead. */
+export function environmentsStep(
+  session: Session,
+  platform: Platform,
+  environments: EnvironmentData[],
+  { needs, failures }: { needs: Step[]; failures: string[] },
+): Step {
+  async function run(context: StepContext): Promise<void> {
+    const held = await heldClaims(session, environments);
+    const attempt = (what: string, plan: Plan): Promise<boolean> =>
+      carryOutInStep(session, context, () => Promise.resolve(plan)).then(
+        () => true,
+        (error: unknown) => {
+          if (context.signal.aborted || !(error instanceof PcloudError)) throw error;
+          failures.push(`${what}: ${error.message}`);
+          return false;
+        },
+      );
+    const settle = async ({ record, apps }: EnvironmentData): Promise<void> => {
+      const { name } = record;
+      const environment = contextOf(platform.cluster, record);
+      await fetchIfPresent(session, environment.repo);
+      if (
+        !(await attempt(name, [
+          awaitEnvironmentUnit(platform, name),
+          awaitEnvironmentRoot(name, environment.repo),
+        ]))
+      )
+        return;
+      const stopped = held.filter(({ namespace }) => namespace === name).flatMap((claim) => claim.apps);
+      const starting = apps.filter((app) => !stopped.includes(app.name));
+      await Promise.all(
+        starting.map((app) => attempt(`${name}/${app.name}`, awaitApps(environment, [app.name]))),
+      );
+    };
+    await pMap(
+      environments.filter(({ record }) => !record.deletion),
+      settle,
+      { concurrency: 8, signal: context.signal },
+    );
+  }
+  return { title: 'Start the environments and their apps', needs, run };
+}
