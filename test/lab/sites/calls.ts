@@ -36,7 +36,7 @@ export function offerSites(settings: LabSettings, log: World['log']) {
       clusters.set(name, guest);
       const server = `https://${guest.address}:${apiPort}`;
       const own = kubeconfigFor(name, server, guest.credentials);
-      // The cluster's controllers have read their own kubeconfig from here by now.
+      // Its first kubeconfig works only inside its own network.
       writeFileSync(guest.paths.kubeconfig, stringify(own));
       addContext(paths.kubeconfig, own);
       return { context: name, server, settings, paths: guest.paths };
