@@ -2,27 +2,18 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { bundleOptions } from './bundle-options.js';
 
 const outdir = join(import.meta.dirname, 'dist');
 rmSync(outdir, { recursive: true, force: true });
 const program = build({
+  ...bundleOptions,
   absWorkingDir: import.meta.dirname,
   entryPoints: ['src/main.ts'],
   outdir,
-  bundle: true,
   splitting: true,
   minifyWhitespace: true,
   minifySyntax: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  external: ['*.node', 'cpu-features'],
-  // The CommonJS libraries in the bundle expect these three.
-  banner: {
-    js: `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);`,
-  },
-  define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
-  logLevel: 'warning',
 });
 // The page of `pcloud ui`, which no command imports.
 const page = build({

@@ -8,6 +8,7 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: ['test/e2e/**'],
+          maxWorkers: 2,
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
@@ -18,7 +19,8 @@ export default defineConfig({
           include: ['test/e2e/**/*.test.ts'],
           globalSetup: 'test/lab/shared-lab.ts',
           setupFiles: 'test/lab/end-with-vitest.ts',
-          fileParallelism: false,
+          // One file's waits leave room for another's work.
+          maxWorkers: process.env.LAB_ATTACH ? 1 : 2,
           sequence: { groupOrder: 1 },
           testTimeout: 300_000,
           hookTimeout: 300_000,

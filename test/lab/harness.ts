@@ -60,9 +60,9 @@ export async function attachLab(folder: string): Promise<Lab> {
   return new Lab(paths, installPrograms(), async () => {});
 }
 
-/** The one bootstrapped lab of this vitest run, started on first use. */
+/** The bootstrapped lab of this vitest worker, started on first use. */
 export async function sharedLab(): Promise<Lab> {
-  return attachLab(await ask(process.env.LAB_SHARED_SOCKET!));
+  return attachLab(await ask(process.env.LAB_SHARED_SOCKET!, process.env.VITEST_POOL_ID));
 }
 
 export class Lab {

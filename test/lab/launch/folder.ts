@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { bundleOptions } from '../../../bundle-options.js';
 import { stringify } from 'yaml';
 import { addressPool, domain, ingressIp, type LabPaths } from '../layout.ts';
 
@@ -18,17 +19,11 @@ export async function bundlePrograms(paths: LabPaths) {
     recursive: true,
   });
   await build({
+    ...bundleOptions,
     absWorkingDir: join(import.meta.dirname, '..'),
     entryPoints: { cluster: 'cluster/main.ts', 'soft-serve': 'soft-serve/main.ts' },
     outdir: paths.bundles,
     outExtension: { '.js': '.mjs' },
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    external: ['*.node', 'cpu-features'],
-    banner: {
-      js: `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__dirname=import.meta.dirname;`,
-    },
     logLevel: 'error',
   });
 }
