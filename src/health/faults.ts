@@ -6,12 +6,15 @@ import type { Trouble } from './verdict.ts';
 
 /** Events last an hour, so an object that has waited this long is at fault even with none to show. */
 const OVERDUE_MS = 120_000;
+/** A challenge's DNS record may take minutes to spread. */
+const ACME_MS = 300_000;
 
 /** Names a root cause. `object` is its subject, if that exists. */
 export function faultOf(trouble: Trouble, object?: LiveObject): Fault {
   const { subject, reason } = trouble;
   const hasFailed = trouble.state === 'failed';
-  const isOverdue = Date.now() - Date.parse(object?.metadata.creationTimestamp ?? '') > OVERDUE_MS;
+  const waitedMs = object ? Date.now() - Date.parse(unreadySince(object)) : 0;
+  const isOverdue = waitedMs > OVERDUE_MS;
   if (object?.metadata.deletionTimestamp) return 'Progressing';
   if (reason === DELETED) return 'ObjectDeleted';
   if (groupOf(subject).endsWith('.fluxcd.io')) return hasFailed ? fluxFault(trouble, object) : 'Progressing';
@@ -25,7 +28,8 @@ export function faultOf(trouble: Trouble, object?: LiveObject): Fault {
   if (isKind(subject, kinds.Service) && (isOverdue || trouble.state === 'failed' || trouble.specific)) {
     return /no available IPs/.test(reason) ? 'PoolExhausted' : 'AddressUnassigned';
   }
-  if (groupOf(subject).endsWith('cert-manager.io') && (hasFailed || isOverdue)) return 'CertificateFailed';
+  if (groupOf(subject).endsWith('cert-manager.io') && (hasFailed || waitedMs > ACME_MS))
+    return 'CertificateFailed';
   return hasFailed || /FailedCreate/.test(reason) ? 'Failed' : 'Progressing';
 }
 
@@ -57,6 +61,13 @@ function podFault(trouble: Trouble, isOverdue: boolean): Fault {
   // The scheduler goes on saying this for a moment after the claim is bound.
   if (/^Unschedulable/.test(reason) && (isOverdue || !/unbound/.test(reason))) return 'Unschedulable';
   return isOverdue && (trouble.specific || trouble.degraded) ? 'NotReady' : 'Progressing';
+}
+
+function unreadySince(object: LiveObject): string {
+  const readiness = object.status?.conditions?.find(
+    ({ type, status }) => type === 'Ready' && status !== 'True',
+  );
+  return readiness?.lastTransitionTime ?? object.metadata.creationTimestamp ?? '';
 }
 
 function isOverQuota(reason: string): boolean {

@@ -58,17 +58,38 @@ async function beneathPod(pod: Pod, reader: Reader): Promise<Verdict> {
 }
 
 /** A Certificate says only that it is being issued, whatever stands in the way. */
-async function beneathCertificate({ metadata, spec }: Certificate, reader: Reader): Promise<Verdict> {
-  const { name, kind = 'Issuer', group = 'cert-manager.io' } = spec.issuerRef;
+async function beneathCertificate(certificate: Certificate, reader: Reader): Promise<Verdict> {
+  const issuer =
+    (await ifAllowed(judgeIssuer(certificate, reader))) ?? (await judgeRequests(certificate, reader));
+  return issuer.state === 'ready' ? judgeChallenges(certificate, reader) : issuer;
+}
+
+async function judgeIssuer(certificate: Certificate, reader: Reader): Promise<Verdict> {
+  const { name, kind = 'Issuer', group = 'cert-manager.io' } = certificate.spec.issuerRef;
   if (group !== 'cert-manager.io') return ready;
-  const namespace = kind === 'Issuer' ? metadata.namespace : undefined;
+  const namespace = kind === 'Issuer' ? certificate.metadata.namespace : undefined;
   const ref: ObjectRef = { apiVersion: kinds.Certificate.apiVersion, kind, name, namespace };
   const issuer = await reader.get(ref);
-  const certificate = describeRef(refOf({ ...kinds.Certificate, metadata }));
-  if (!issuer) return failed(ref, `it does not exist, so ${certificate} cannot be issued`);
+  if (!issuer)
+    return failed(ref, `it does not exist, so ${describeRef(refOf(certificate))} cannot be issued`);
   const readiness = conditionOf(issuer, 'Ready');
-  if (readiness?.status === 'False') return failed(ref, wordsOf(readiness));
+  return readiness?.status === 'False' ? failed(ref, wordsOf(readiness)) : ready;
+}
 
+/** A colleague cannot read the issuer, but cert-manager tells of its trouble here too. */
+async function judgeRequests({ metadata }: Certificate, reader: Reader): Promise<Verdict> {
+  const requests = await reader.list(kinds.CertificateRequest, metadata.namespace);
+  const verdicts = requests.map((request) => {
+    const isOwn = request.metadata.annotations?.['cert-manager.io/certificate-name'] === metadata.name;
+    const readiness = conditionOf(request, 'Ready');
+    return isOwn && readiness?.message?.startsWith('Referenced ')
+      ? failed(refOf(request), wordsOf(readiness))
+      : ready;
+  });
+  return worst(verdicts);
+}
+
+async function judgeChallenges({ metadata, spec }: Certificate, reader: Reader): Promise<Verdict> {
   const challenges = await reader.list<Challenge>(kinds.Challenge, metadata.namespace);
   const open = challenges.find(
     ({ spec: { dnsName }, status }) =>

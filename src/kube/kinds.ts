@@ -56,6 +56,7 @@ export const kinds = {
   HelmRelease: namespaced('helm.toolkit.fluxcd.io/v2', 'HelmRelease'),
   Certificate: namespaced('cert-manager.io/v1', 'Certificate'),
   ClusterIssuer: clusterWide('cert-manager.io/v1', 'ClusterIssuer'),
+  CertificateRequest: namespaced('cert-manager.io/v1', 'CertificateRequest'),
   Challenge: namespaced('acme.cert-manager.io/v1', 'Challenge'),
   IngressRoute: namespaced('traefik.io/v1alpha1', 'IngressRoute'),
   IPAddressPool: namespaced('metallb.io/v1beta1', 'IPAddressPool'),

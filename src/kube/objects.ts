@@ -6,6 +6,7 @@ export interface Condition {
   reason?: string;
   message?: string;
   observedGeneration?: number;
+  lastTransitionTime?: string;
 }
 
 /** An object as the cluster returns it, with the status fields that most controllers share. */

@@ -279,14 +279,22 @@ describe('ten faults side by side', () => {
     const theirs = { HOME: home, XDG_CONFIG_HOME: home, KUBECONFIG: kubeconfig, PCLOUD_SSH_KEY: key };
     await kubectl(`create configmap mended -n ${env}`);
 
-    const seen = JSON.parse((await lab.run(['pcloud', 'sync', '-o', 'json'], { env: theirs })).stdout);
+    await pcloud.run('sync --no-wait', { env: theirs });
+    await expect.poll(() => named(appsIn(watched.at(-1)), 'release').phase).toBe('Ready');
+    let seen;
+    // Flux may still be applying them again, and the pod may be between two crashes.
+    await expect
+      .poll(async () => {
+        seen = await status('', theirs);
+        return ['image', 'crash'].map((name) => named(appsIn(seen), name).problems[0]?.fault);
+      })
+      .toEqual(['ImageMissing', 'CrashLoop']);
     expect([seen.platform, seen.environments.length, conditionsOf(seen).GitReadable]).toEqual([
       undefined,
       1,
       'True Answered',
     ]);
-    expect(named(appsIn(seen), 'release').phase).toBe('Ready');
-    expect(named(appsIn(seen), 'image').problems).toMatchObject([{ fault: 'ImageMissing' }]);
+    expect(named(appsIn(seen), 'pocket-id').urls).toEqual([`https://${host('pocket-id')}`]);
     expect(named(appsIn(seen), 'crash').problems[0].log).toContain('fatal: this image (hidden)');
   });
 

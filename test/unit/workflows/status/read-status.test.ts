@@ -75,7 +75,7 @@ function environment(name: string, pod?: { spec?: object; status: object }) {
   };
 }
 
-async function read(objects: any[], log = '') {
+async function read(objects: any[], log = '', forbidden?: string) {
   const requests: string[] = [];
   const all = [unit('flux-system', 'pcloud', './'), ...objects];
   const matching = (kind, namespace) =>
@@ -86,7 +86,11 @@ async function read(objects: any[], log = '') {
   const kube: any = {
     signal: new AbortController().signal,
     withSignal: () => kube,
-    list: async (kind, { namespace }) => (requests.push(`list ${kind.kind}`), matching(kind, namespace)),
+    async list(kind, { namespace }) {
+      if (kind.kind === forbidden) throw new PcloudError('forbidden', 'not for you', '');
+      requests.push(`list ${kind.kind}`);
+      return matching(kind, namespace);
+    },
     get: async (ref) => matching(ref, ref.namespace).find(({ metadata }) => metadata.name === ref.name),
     logs: async () => (requests.push('log'), Readable.from([log])),
   };
@@ -173,13 +177,13 @@ describe('the root cause', () => {
     ]);
   });
 
-  it('of a certificate is its ACME challenge', async () => {
+  it('of a certificate is its ACME challenge, or its request if the issuer cannot be read', async () => {
     const metadata = {
       ...madeBy('helm', 'home', 'web'),
       annotations: { 'cert-manager.io/cluster-issuer': 'acme' },
     };
     const spec = { dnsNames: ['web.test'], issuerRef: { kind: 'ClusterIssuer', name: 'acme' } };
-    const { problem } = await read([
+    const objects = [
       ...Object.values(environment('home')),
       live(kinds.Ingress, 'home', 'web', { tls: [{ secretName: 'web-tls' }] }, {}, metadata),
       live(kinds.Certificate, 'home', 'web-tls', spec, {
@@ -193,8 +197,17 @@ describe('the root cause', () => {
         { dnsName: 'web.test' },
         { state: 'invalid', reason: 'NXDOMAIN' },
       ),
+    ];
+    expect((await read(objects)).problem).toMatchObject({ fault: 'CertificateFailed', message: 'NXDOMAIN' });
+
+    const conditions = [holds('Ready', 'False', 'Pending', 'Referenced "ClusterIssuer" not found')];
+    const annotations = { 'cert-manager.io/certificate-name': 'web-tls' };
+    const request = live(kinds.CertificateRequest, 'home', 'web-tls-1', {}, { conditions }, { annotations });
+    const { problem } = await read([...objects, request], '', 'ClusterIssuer');
+    expect([problem.fault, problem.chain.at(-1)]).toEqual([
+      'CertificateFailed',
+      'CertificateRequest home/web-tls-1',
     ]);
-    expect(problem).toMatchObject({ fault: 'CertificateFailed', message: 'NXDOMAIN' });
   });
 
   it('stays in sight while Flux retries a broken commit', async () => {
