@@ -14,6 +14,7 @@ const condaPackages = {
   'traefik=3.7.1': ['traefik'],
 };
 const helm3Package = 'kubernetes-helm=3.19.0';
+const agePackage = 'age=1.3.1';
 const opensshPackage = 'openssh=10.5p1';
 const goModule = join(import.meta.dirname, '../flux-controllers');
 const goSettings = { GOTOOLCHAIN: 'go1.27.3', CGO_ENABLED: '0' };
@@ -25,6 +26,7 @@ export function installPrograms() {
   const links = [
     ...Object.values(condaPackages).flatMap((names) => names.map((name) => [name, join(conda, name)])),
     ['helm3', join(installConda([helm3Package]), 'helm')],
+    ['age', join(installConda([agePackage]), 'age')],
     ['sshd', join(installConda([opensshPackage]), 'sshd')],
     ...['source', 'kustomize', 'helm']
       .map((name) => `${name}-controller`)
