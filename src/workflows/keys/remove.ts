@@ -79,6 +79,8 @@ export async function removeOperator(
       run: (context) =>
         clusters.onEachMember(stillOpen, async (member) => {
           const reached = await clusters.reachMember(member);
+          // Whoever put k3s on a member has an account of their own there.
+          await closeAccount(reached.kube, name, context);
           await renewCredential(clusters.fleet, member, reached.job, reached.kube, context);
           if (rotate) await replaceKnownKeys(await clusters.reachMember(member), name, left, context);
         }),
