@@ -37,7 +37,7 @@ export function doctorCommand(parent: Command): void {
       const { kubeconfig, context } = input;
       const options = { ...flags, kubeconfig, context, timeout: flags.timeout ?? defaultTimeout };
       const diagnosis = await runJob(options, (job) => doctor(job, input, flags.ssh));
-      if (flags.output === 'table') printResult(report(diagnosis));
+      if (flags.output === 'table') printResult(report(diagnosis, flags.file));
       else await printDocument(flags.output, diagnosis);
       if (diagnosis.findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
     },
@@ -49,7 +49,7 @@ function userName(name: string): string {
   throw new InvalidArgumentError('It is not a login name.');
 }
 
-function report({ installed, findings, dnsRecords }: Diagnosis): string {
+function report({ installed, findings, dnsRecords }: Diagnosis, file?: string): string {
   const width = Math.max(...findings.map(({ check }) => check.length));
   const count = (level: Finding['level']): number => findings.filter((each) => each.level === level).length;
   const counted = (level: 'problem' | 'warning'): string =>
@@ -59,7 +59,7 @@ function report({ installed, findings, dnsRecords }: Diagnosis): string {
     ...describeRecords(dnsRecords),
     '',
     `${counted('problem')}, ${counted('warning')}, ${count('not-checked')} not checked.`,
-    ...(installed || count('problem') > 0 ? [] : ['Next: pcloud bootstrap']),
+    ...(installed || count('problem') > 0 ? [] : [`Next: pcloud bootstrap${file ? ` -f ${file}` : ''}`]),
   ].join('\n');
 }
 

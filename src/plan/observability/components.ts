@@ -23,6 +23,9 @@ const victoriaSecurity = {
   securityContext: { enabled: true, ...confined },
 };
 
+// Upstream probes only every 15 s.
+const promptProbe = { readiness: { initialDelaySeconds: 0, periodSeconds: 2, failureThreshold: 15 } };
+
 function memory(request: string, limit: string): object {
   return { requests: { cpu: '10m', memory: request }, limits: { memory: limit } };
 }
@@ -43,6 +46,7 @@ const victoriaMetrics: Component = {
   defaults: () => ({
     server: {
       ...victoriaSecurity,
+      probe: promptProbe,
       retentionPeriod: '30d',
       persistentVolume: { size: '5Gi' },
       resources: memory('128Mi', '1Gi'),
@@ -268,6 +272,7 @@ export const alerting: Component = {
     serviceAccount: { automountToken: false },
     server: {
       ...victoriaSecurity,
+      probe: promptProbe,
       datasource: { url: metricsUrl },
       config: { alerts: { groups: [{ name: 'pcloud', rules: alertRules }] } },
       resources: memory('32Mi', '256Mi'),

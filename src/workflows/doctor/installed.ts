@@ -1,5 +1,5 @@
 import type { Kube } from '../../kube/kube.ts';
-import { hasCode } from '../../model/errors.ts';
+import { hasCode, messageOf, PcloudError } from '../../model/errors.ts';
 import { domainOf, readableEnvironments } from '../../plan/environments/records.ts';
 import type { Platform } from '../../plan/platform/state.ts';
 import type { ClusterMarker } from '../cluster-marker.ts';
@@ -82,8 +82,23 @@ async function openRepo(
 ): Promise<{ session: Session; platform: Platform } | { check: 'keys' | 'git'; failure: Verdict }> {
   try {
     const session = await operatorSession(job, kube, marker);
+    if (!job.member) await knockAtGit(kube, marker);
     return { session, platform: await openPlatform(session) };
   } catch (error) {
     return { check: hasCode(error, 'missing-keys') ? 'keys' : 'git', failure: problemOf(error) };
+  }
+}
+
+/** A session would wait for a server that is only restarting. A diagnosis says at once that it is down. */
+async function knockAtGit(kube: Kube, { gitAddress }: ClusterMarker): Promise<void> {
+  try {
+    (await kube.dial(gitAddress, 22, kube.signal)).on('error', () => {}).destroy();
+  } catch (error) {
+    kube.signal.throwIfAborted();
+    throw new PcloudError(
+      'unreachable',
+      `cannot reach the git server at ${gitAddress} port 22: ${messageOf(error)}`,
+      '`pcloud status` says whether it runs. If it does, this machine has no route to that address.',
+    );
   }
 }

@@ -15,7 +15,7 @@ export async function askUntilValid<T>(
       return await accept(answer);
     } catch (error) {
       if (!hasCode(error, 'invalid-input', 'refused')) throw error;
-      note(`✗ ${error.message}\n  ${error.hint}`);
+      note(`✗ ${error.message}\n${error.hint}`.replaceAll('\n', '\n  '));
     }
   }
 }

@@ -43,6 +43,10 @@ export function claimAddress(address: string) {
   ip(`address replace ${address}/32 dev lo`);
 }
 
+export function releaseAddress(address: string) {
+  ip(`address del ${address}/32 dev lo`);
+}
+
 export function ip(...commands: string[]) {
   execFileSync('ip', ['-batch', '-'], { input: commands.join('\n') });
 }

@@ -1,6 +1,7 @@
 serviceAccount:
   automountToken: true
 server:
+  probe: {}
   podSecurityContext: {}
   securityContext: {}
   resources: {}

@@ -1,4 +1,5 @@
 server:
+  probe: {}
   fullnameOverride: null
   mode: statefulSet
   retentionPeriod: null

@@ -1,5 +1,5 @@
 import { Forwarders } from '../../cluster/forwarders.ts';
-import { claimAddress } from '../../cluster/host.ts';
+import { claimAddress, releaseAddress } from '../../cluster/host.ts';
 import { reconcile } from '../../kube/watch.ts';
 import type { Launch } from '../image.ts';
 import { asLeader } from '../leader.ts';
@@ -26,5 +26,6 @@ export function runSpeaker(launch: Launch) {
       });
     });
     forwarders.update([], [], () => undefined);
+    for (const address of claimed) releaseAddress(address);
   });
 }
