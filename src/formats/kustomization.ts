@@ -30,11 +30,18 @@ const NULL_SPELLINGS = ['null', '~', 'Null', 'NULL', ''];
 const paddingFor = (spelling: string): string => ' '.repeat(NULL_SPELLINGS.indexOf(spelling) + 2);
 
 export function listResources(text: string): string[] {
-  return readKustomization(text).resources;
+  return plainList(text) ?? readKustomization(text).resources;
 }
 
 /** Appends the resources that are not listed yet, and leaves every other byte alone. */
 export function addResources(text: string, resources: readonly string[]): string {
+  const plain = plainList(text);
+  if (plain) {
+    const added = resources.filter(
+      (each, index) => ![...plain, ...resources.slice(0, index)].some((listed) => isSamePath(listed, each)),
+    );
+    return text + added.map((resource) => `  - ${inlineYaml(resource)}\n`).join('');
+  }
   let file = readKustomization(text);
   for (const resource of resources) {
     if (file.resources.some((listed) => isSamePath(listed, resource))) continue;
@@ -53,6 +60,14 @@ export function removeResources(text: string, resources: readonly string[]): str
     if (index < 0) return file.text;
     file = firstThatLists(file.resources.toSpliced(index, 1), file, waysToRemove(file, index));
   }
+}
+
+/** The entries of a file that only pcloud has written. Most are, and a long one is slow to parse as YAML. */
+function plainList(text: string): string[] | undefined {
+  if (!text.startsWith(emptyKustomization) || !text.endsWith('\n')) return undefined;
+  const lines = text.slice(emptyKustomization.length).split('\n').slice(0, -1);
+  const entries = lines.map((line) => line.slice('  - '.length));
+  return entries.every((entry, index) => lines[index] === `  - ${inlineYaml(entry)}`) ? entries : undefined;
 }
 
 function* waysToAdd(file: Kustomization, resource: string): Generator<Edit[]> {

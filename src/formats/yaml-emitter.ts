@@ -45,8 +45,9 @@ export function isNested(value: unknown): value is unknown[] | Record<string, un
   return isList(value) ? value.length > 0 : isPlainMap(value) && definedEntries(value).length > 0;
 }
 
-export function quoted(text: string): string {
-  return JSON.stringify(text).replace(
+/** As JSON, with the escapes that YAML needs on top. */
+export function quoted(value: string | object): string {
+  return JSON.stringify(value).replace(
     UNPRINTABLE,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { parseYaml, toYaml } from '../../formats/yaml.ts';
 import { hasCode, PcloudError } from '../../model/errors.ts';
 import {
-  accessRecordSchema,
   clusterRecordSchema,
   formatVersion,
   type AccessRecord,
@@ -13,6 +12,7 @@ import { originalOf } from '../generated-files.ts';
 import { readRecord, writeRecord } from '../record-files.ts';
 import type { RepoView } from '../repo-view.ts';
 import type { Templates } from '../templates.ts';
+import { accessPath, readAccessFile, writeAccessFile } from './access-file.ts';
 
 /** The platform repo, open for its next commit. */
 export interface Platform {
@@ -31,17 +31,16 @@ export async function readPlatform(
 ): Promise<Platform> {
   const reader = new Draft({ ...view, recipients: [] });
   const cluster = await clusterOf(reader);
-  return platformOf(
-    view,
-    cluster,
-    await required<AccessRecord>(reader, 'access.yaml', accessRecordSchema),
-    templates,
-  );
+  return platformOf(view, cluster, required(reader, accessPath, await readAccessFile(reader)), templates);
 }
 
 export async function readCluster(reader: Draft): Promise<ClusterRecord> {
   await checkFormat(reader);
-  return required<ClusterRecord>(reader, 'cluster.yaml', clusterRecordSchema);
+  return required(
+    reader,
+    'cluster.yaml',
+    await readRecord<ClusterRecord>(reader, 'cluster.yaml', clusterRecordSchema),
+  );
 }
 
 /** For undoing a change that may have broken `cluster.yaml`. */
@@ -81,7 +80,7 @@ export function appliedCluster(draft: Draft): Promise<ClusterRecord | undefined>
 
 export async function writeAccess(platform: Platform, access: AccessRecord): Promise<void> {
   platform.access = access;
-  await writeRecord(platform.draft, 'access.yaml', access, 'Who may open the repos. Public keys only.');
+  await writeAccessFile(platform.draft, access);
 }
 
 /** Comes before the schema, which a newer format need not fit. */
@@ -101,8 +100,7 @@ export function refuseNewerFormat(format: number): void {
   }
 }
 
-async function required<T>(reader: Draft, path: string, schema: object): Promise<T> {
-  const record = await readRecord<T>(reader, path, schema);
+function required<T>(reader: Draft, path: string, record: T | undefined): T {
   if (record === undefined)
     throw new BrokenFileError(reader.repo.name, path, new Error('the file is missing'));
   return record;

@@ -1,10 +1,10 @@
 import { hasCode, PcloudError } from '../../model/errors.ts';
-import { accessRecordSchema, type AccessRecord } from '../../model/records.ts';
+import type { AccessRecord } from '../../model/records.ts';
 import { membersOf } from '../../plan/access/members.ts';
 import { Draft } from '../../plan/draft.ts';
 import { deployUserName } from '../../plan/environments/create.ts';
 import type { Platform } from '../../plan/platform/state.ts';
-import { readRecord } from '../../plan/record-files.ts';
+import { accessPath, readAccessFile } from '../../plan/platform/access-file.ts';
 import type { Session } from '../session.ts';
 
 /**
@@ -38,12 +38,11 @@ export async function* accessRecords(
   { draft, access }: Platform,
 ): AsyncGenerator<AccessRecord> {
   yield access;
-  const path = 'access.yaml';
   const repo = session.repo(draft.repo.name);
-  for (const { id } of await repo.log({ from: draft.repo.files.head!, path })) {
+  for (const { id } of await repo.log({ from: draft.repo.files.head!, path: accessPath })) {
     try {
       const then = new Draft({ ...draft.repo, files: repo.at(id) });
-      const record = await readRecord<AccessRecord>(then, path, accessRecordSchema);
+      const record = await readAccessFile(then);
       if (record) yield record;
     } catch (error) {
       if (!hasCode(error, 'broken-repo')) throw error;

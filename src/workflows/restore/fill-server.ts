@@ -2,10 +2,10 @@ import pMap from 'p-map';
 import { packOf, pushRefs, readRefs } from '../../git/bundle.ts';
 import { descendsFrom } from '../../git/history.ts';
 import type { Remote } from '../../git/protocol.ts';
-import { accessRecordSchema, type AccessRecord } from '../../model/records.ts';
+import type { AccessRecord } from '../../model/records.ts';
 import type { RepoFiles } from '../../model/repo-files.ts';
 import { Draft } from '../../plan/draft.ts';
-import { readRecord } from '../../plan/record-files.ts';
+import { readAccessFile } from '../../plan/platform/access-file.ts';
 import { rosterOf, type AccessHistory } from '../../plan/restore/git-users.ts';
 import { ensureAdmin, listCollaborators, listUsers, serverConcurrency } from '../../soft-serve/roster.ts';
 import type { StepContext } from '../../steps/step.ts';
@@ -108,11 +108,7 @@ async function readAccess(
   const history: AccessHistory = new Map();
   for (const repo of repos.filter((name) => !name.includes('/') && `${name}--`.startsWith(`${own}--`))) {
     const read = (files: RepoFiles): Promise<AccessRecord | undefined> =>
-      readRecord(
-        new Draft({ ...viewOf(repo, files, []), recipients: [] }),
-        'access.yaml',
-        accessRecordSchema,
-      );
+      readAccessFile(new Draft({ ...viewOf(repo, files, []), recipients: [] }));
     const backedUp = await read(await filesIn(backup, repo));
     const current = ahead.has(repo) || later.has(repo) ? await read(await session.fetch(repo)) : backedUp;
     if (current) history.set(repo, { backedUp, current });
