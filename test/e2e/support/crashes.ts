@@ -8,7 +8,7 @@ export const crashesEverywhere = process.env.TEST_EVERYTHING === '1';
 export const seed = Number(process.env.CRASH_SEED ?? 1);
 
 /**
- * Runs pcloud, and kills it at the first point that is not in `spare` and is in `at` or falls in the seeded `share`.
+ * Runs pcloud, and kills it at the first point that is not in `spare` and falls in the seeded `share`.
  * With `at`, only a point that starts with it counts.
  * A point reads `after push to pcloud: ... #1`. The last of `points` is the one that it was killed at.
  */
