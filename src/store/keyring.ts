@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, PcloudError } from '../model/errors.ts';
 import { ageIdentitiesIn, type PlatformKeys } from '../model/keys.ts';
@@ -89,13 +89,19 @@ export class Keyring {
 
   /** At every moment the folder holds a whole key, the old or the new. A file that was linked to is left alone. */
   async replaceSshKey(key: StoredSshKey): Promise<void> {
-    if (key.private) await this.replace('sshPrivate', key.private);
+    if (key.private && !(await this.isOwnFile(key.private))) await this.replace('sshPrivate', key.private);
     await this.replace('sshPublic', key.public);
     if (!key.private) await this.forget('sshPrivate');
   }
 
   forget(file: 'platform' | 'sshPrivate'): Promise<void> {
     return rm(this.path(file), { force: true });
+  }
+
+  /** A link to the file that it replaces would destroy the key. */
+  private async isOwnFile(content: KeyContent): Promise<boolean> {
+    if (typeof content === 'string' || !this.has('sshPrivate')) return false;
+    return (await realpath(content.linkTo)) === (await realpath(this.path('sshPrivate')));
   }
 
   private async text(file: KeyFile): Promise<string> {

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { ServerEffect } from '../../model/git-server.ts';
 import type { AccessRecord } from '../../model/records.ts';
 import { bareKey, sshKeysOf, type Readers } from '../../plan/keys/operators.ts';
@@ -9,6 +10,9 @@ import type { Session } from '../session.ts';
 
 /** The git user that holds every operator's key, as the server's chart sets it up. */
 export const adminUser = 'admin';
+
+/** A thousand environments must not all call on the server at once. */
+export const fewAtOnce = { concurrency: 8 };
 
 export async function applyOnServer(
   { server }: Session,
@@ -26,8 +30,10 @@ export function adminKeysEffect({ operators }: Readers): ServerEffect {
 /** Those who have a key. */
 export async function serverUsers({ connection }: Session): Promise<ServerUser[]> {
   const { lines: names } = await withRetries(connection, () => ask(connection, ['user', 'list']));
-  const users = await Promise.all(
-    names.map((name) => withRetries(connection, () => readUser(connection, name))),
+  const users = await pMap(
+    names,
+    (name) => withRetries(connection, () => readUser(connection, name)),
+    fewAtOnce,
   );
   return users.flatMap((user) => (user?.publicKeys.length ? [user] : []));
 }

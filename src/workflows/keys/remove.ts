@@ -81,6 +81,7 @@ export async function removeOperator(
           const reached = await clusters.reachMember(member);
           // Whoever put k3s on a member has an account of their own there.
           await closeAccount(reached.kube, name, context);
+          await closeAccount(reached.kube, name, context);
           await renewCredential(clusters.fleet, member, reached.job, reached.kube, context);
           if (rotate) await replaceKnownKeys(await clusters.reachMember(member), name, left, context);
         }),

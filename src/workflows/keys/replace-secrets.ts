@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { dataFolder, readPart } from '../../plan/apps/kept-secrets.ts';
 import { readApp, type App } from '../../plan/apps/read-app.ts';
 import { appNames } from '../../plan/apps/record.ts';
@@ -11,6 +12,7 @@ import { planApps } from '../apps/plan-apps.ts';
 import { carryOutInStep } from '../carry-out.ts';
 import { openPlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
+import { fewAtOnce } from './git-users.ts';
 
 export interface GeneratedSecretFate {
   /** `ENVIRONMENT/APP`, after its cluster if that is a member of a fleet. */
@@ -27,8 +29,10 @@ export function secretsStep(cluster: () => Session, fates: Map<string, Generated
     async run(context) {
       const session = cluster();
       const names = await environmentNames(await openPlatform(session));
-      await Promise.all(
-        names.map((name) => carryOutInStep(session, context, () => planSecrets(session, name, fates))),
+      await pMap(
+        names,
+        (name) => carryOutInStep(session, context, () => planSecrets(session, name, fates)),
+        fewAtOnce,
       );
     },
   };

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { kinds } from '../../kube/kinds.ts';
 import { ageSecretName } from '../../model/flux-objects.ts';
 import type { AgeKey } from '../../model/keys.ts';
@@ -16,6 +17,7 @@ import { carryOutInStep } from '../carry-out.ts';
 import { environmentDraft, environmentIdentities, fetchIfPresent, openPlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
 import { awaitKeysLive, fetchEverySource } from './flux-proof.ts';
+import { fewAtOnce } from './git-users.ts';
 import type { LeftFiles } from './key-job.ts';
 
 const fluxAgeSecret = { ...kinds.Secret, name: ageSecretName, namespace: fluxNamespace };
@@ -51,10 +53,10 @@ export function ageKeySteps(cluster: () => Session, left: LeftFiles): Step[] {
         const session = cluster();
         const platform = await openPlatform(session);
         const names = await environmentNames(platform);
-        await Promise.all(
-          names.map((name) =>
-            carryOutInStep(session, context, () => planEnvironment(session, platform, name, left)),
-          ),
+        await pMap(
+          names,
+          (name) => carryOutInStep(session, context, () => planEnvironment(session, platform, name, left)),
+          fewAtOnce,
         );
         await fetchEverySource(session, platform, context);
         await unstage(session, context);

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { ServerEffect, SshKeyPair } from '../../model/git-server.ts';
 import { changeSecret, keyHolders, requireSecret } from '../../plan/keys/key-holders.ts';
 import { writeAccess, type Platform } from '../../plan/platform/state.ts';
@@ -11,7 +12,7 @@ import { carryOutInStep } from '../carry-out.ts';
 import { openPlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
 import { awaitKeysLive, fetchEverySource } from './flux-proof.ts';
-import { applyOnServer } from './git-users.ts';
+import { applyOnServer, fewAtOnce } from './git-users.ts';
 import { proveLogin, proveRefused } from './logins.ts';
 
 /**
@@ -33,10 +34,12 @@ export function deployKeySteps(cluster: () => Session): Step[] {
           old.push(identityFromKey(stringData.identity ?? ''));
           fresh.set(gitUser, generateSshKey(namespace));
         }
-        const effects = await Promise.all([...fresh].map(([user, key]) => oneMoreKey(session, user, key)));
+        const effects = await pMap(fresh, ([user, key]) => oneMoreKey(session, user, key), fewAtOnce);
         await applyOnServer(session, effects, context);
-        await Promise.all(
-          [...fresh].map(([user, key]) => proveLogin(session, identityFromKey(key.privateKey), user)),
+        await pMap(
+          fresh,
+          ([user, key]) => proveLogin(session, identityFromKey(key.privateKey), user),
+          fewAtOnce,
         );
       },
     },
@@ -53,7 +56,7 @@ export function deployKeySteps(cluster: () => Session): Step[] {
       title: 'Revoke the old deploy keys once Flux uses the new',
       async run(context) {
         await revokeOtherDeployKeys(cluster(), context);
-        await Promise.all(old.map((identity) => proveRefused(cluster(), identity)));
+        await pMap(old, (identity) => proveRefused(cluster(), identity), fewAtOnce);
       },
     },
   ];
