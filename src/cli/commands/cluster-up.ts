@@ -8,6 +8,7 @@ type Flags = ChangeOptions & {
   file: string;
   adopt?: boolean;
   latest?: boolean;
+  bootstrap: boolean;
   chartsDir?: string;
   dnsTokenFile?: string;
 };
@@ -26,6 +27,7 @@ export function clusterUpCommand(cluster: Command): void {
     .requiredOption('-f, --file <file>', 'the settings of pcloud.yaml, and under `machines` the hosts')
     .option('--adopt', 'take over a k3s that is already there, after showing what will stop')
     .option('--latest', "give a new cluster the release of k3s's stable channel")
+    .option('--no-bootstrap', 'stop at an empty cluster, as `pcloud restore` needs')
     .option('--charts-dir <folder>', 'take charts from here instead of downloading them');
   withExamples(command, 'pcloud cluster up -f cluster.yaml', 'pcloud cluster up -f cluster.yaml --dry-run');
   withChange(withYes(withDnsToken(command)), defaultTimeout).action(async (flags: Flags) => {
@@ -34,12 +36,14 @@ export function clusterUpCommand(cluster: Command): void {
     const file = await (await import('../machine-input.ts')).readClusterFile(flags.file, flags);
     const { clusterUp } = await import('../../workflows/machines/up.ts');
     const { kubeconfig, timeout = defaultTimeout } = file;
-    const { adopt, latest } = flags;
+    const { adopt, latest, bootstrap } = flags;
     const outcome = await runJob({ ...flags, kubeconfig, timeout }, (job) =>
-      clusterUp(job, file, { adopt, latest }),
+      clusterUp(job, file, { adopt, latest, bootstrap }),
     );
     printOutcome(outcome, ({ platform, context }) =>
-      bootstrapSummary(platform!, { kubeconfig, context }, flags.wait),
+      platform
+        ? bootstrapSummary(platform, { kubeconfig, context }, flags.wait)
+        : `The cluster of the context ${context} is up.`,
     );
   });
 }

@@ -15,7 +15,7 @@ import type { Target } from './survey.ts';
 
 export interface UpResult {
   context: string;
-  /** Left out of a dry run that has no cluster to ask yet. */
+  /** Left out with `--no-bootstrap`, and of a dry run that has no cluster to ask yet. */
   platform?: BootstrapResult;
 }
 
@@ -27,7 +27,7 @@ export function contextOf({ context, name = 'pcloud' }: ClusterFile): string {
 export async function clusterUp(
   outer: Job,
   file: ClusterFile,
-  flags: { adopt?: boolean; latest?: boolean },
+  { bootstrap: withPlatform = true, ...flags }: { adopt?: boolean; latest?: boolean; bootstrap?: boolean },
 ): Promise<Outcome<UpResult>> {
   const { machines, ...input } = file;
   const context = contextOf(file);
@@ -38,6 +38,7 @@ export async function clusterUp(
 
   const checkNew = (targets: Target[]): void => checkSettingsFit(settings, targets);
   const hosts = await bringUpMachines(job, machines, { ...flags, context, settings, checkNew });
+  if (!withPlatform) return { ...hosts, result: { context } };
   if (job.dryRun && hosts.changed)
     return {
       result: { context },
