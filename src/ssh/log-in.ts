@@ -32,6 +32,8 @@ export function logIn(socket: Duplex, { checkHostKey, signal, onClose, ...config
     client.once('handshake', () => clearTimeout(silence));
     client.on('ready', () => resolve(client));
     client.on('error', fail);
+    // Through a bastion the stream would stay half open, and never be replaced.
+    client.on('end', hangUp);
     client.on('close', () => {
       clearTimeout(silence);
       signal.removeEventListener('abort', hangUp);
