@@ -24,6 +24,7 @@ import { completionCommand } from './commands/completion.ts';
 import { configGetCommand } from './commands/config-get.ts';
 import { configSetCommand } from './commands/config-set.ts';
 import { connectCommand } from './commands/connect.ts';
+import { destroyCommand } from './commands/destroy.ts';
 import { diffCommand } from './commands/diff.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { envAccessAddCommand } from './commands/env-access-add.ts';
@@ -157,6 +158,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   rollbackCommand(program);
   backupCommand(program);
   restoreCommand(program);
+  destroyCommand(program);
 
   cloneCommand(program);
   caCommand(program);

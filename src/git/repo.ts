@@ -48,6 +48,12 @@ export class Repo {
     return this.#store;
   }
 
+  /** The newest commit that this machine has seen, for when the server is down. */
+  async lastFetched(): Promise<RepoFiles> {
+    const { tip } = await this.#store;
+    return tip ? this.at(tip) : noFiles;
+  }
+
   at(commit: string): RepoFiles {
     return commitFiles(
       commit,

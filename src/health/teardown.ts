@@ -93,7 +93,7 @@ async function judgeNamespaceGone(reader: Reader, name: string): Promise<Verdict
     : verdict;
 }
 
-async function judgeAllLeaving(objects: LiveObject[], reader: Reader): Promise<Verdict> {
+export async function judgeAllLeaving(objects: LiveObject[], reader: Reader): Promise<Verdict> {
   return worst(await Promise.all(objects.map((object) => judgeLeaving(object, reader))));
 }
 

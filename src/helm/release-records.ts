@@ -27,7 +27,7 @@ interface StoredRelease {
   info: { status: string; description?: string };
   chart: { metadata: { name: string; version: string } };
   config?: Record<string, unknown>;
-  hooks?: { events?: string[] }[];
+  hooks?: { events?: string[]; manifest: string }[];
 }
 
 /** The Helm of a pcloud that was killed a moment ago needs this long at most to record its own end. */
@@ -66,6 +66,13 @@ export async function hasUninstallHooks(kube: Kube, namespace: string): Promise<
   const records = await kube.list<ReleaseRecord>(kinds.Secret, { namespace, labelSelector });
   const events = records.flatMap((record) => decode(record).hooks ?? []).flatMap((hook) => hook.events ?? []);
   return events.some((event) => event.endsWith('-delete'));
+}
+
+/** The manifests, as YAML, that the newest revision runs on an event such as `pre-delete`. */
+export async function hooksOf(kube: Kube, release: ReleaseName, event: string): Promise<string[]> {
+  const record = newest(await kube.list<ReleaseRecord>(kinds.Secret, recordsOf(release)));
+  const hooks = (record && decode(record).hooks) ?? [];
+  return hooks.filter(({ events }) => events?.includes(event)).map(({ manifest }) => manifest);
 }
 
 function recordsOf({ name, namespace }: ReleaseName): Selection {

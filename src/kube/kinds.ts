@@ -50,6 +50,7 @@ export const kinds = {
   CSIDriver: clusterWide('storage.k8s.io/v1', 'CSIDriver'),
   StorageClass: clusterWide('storage.k8s.io/v1', 'StorageClass', 'storageclasses'),
   CustomResourceDefinition: clusterWide('apiextensions.k8s.io/v1', 'CustomResourceDefinition'),
+  APIService: clusterWide('apiregistration.k8s.io/v1', 'APIService'),
   GitRepository: namespaced(FLUX_SOURCE, 'GitRepository', 'gitrepositories'),
   HelmChart: namespaced(FLUX_SOURCE, 'HelmChart'),
   Kustomization: namespaced('kustomize.toolkit.fluxcd.io/v1', 'Kustomization'),

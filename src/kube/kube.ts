@@ -6,7 +6,7 @@ import { dialDirectly, type Dial } from '../ssh/dial.ts';
 import { createAgents } from './agent.ts';
 import { describeRef, isKind, kindKey, kinds, knownResource, type Resource } from './kinds.ts';
 import { type ClusterAccess, type KubeconfigChoice, loadClusterAccess } from './kubeconfig.ts';
-import { refOf } from './objects.ts';
+import { isTrue, type LiveObject, refOf } from './objects.ts';
 import { type ApiRequest, Transport } from './transport.ts';
 
 export interface Selection {
@@ -28,6 +28,10 @@ export interface LogOptions {
 interface Page<T> {
   items: T[];
   metadata: { resourceVersion: string; continue?: string };
+}
+
+interface ApiResources {
+  resources: { name: string; kind: string; namespaced: boolean; verbs: string[] }[];
 }
 
 const FIELD_MANAGER = 'pcloud';
@@ -130,6 +134,32 @@ export class Kube {
     return unlessMissing(readPages());
   }
 
+  /** Each kind that can be listed and deleted, at its preferred version. An API whose server is down is left out. */
+  async deletableKinds(): Promise<ObjectKind[]> {
+    const ask = <T>(path: string): Promise<T> =>
+      this.transport.json<T>({ action: `find the kinds at ${path}`, path, signal: this.signal });
+    const [{ groups }, services] = await Promise.all([
+      ask<{ groups: { preferredVersion: { groupVersion: string } }[] }>('/apis'),
+      this.list<LiveObject<{ group?: string; version: string; service?: object }>>(kinds.APIService),
+    ]);
+    const down = services
+      .filter((each) => each.spec.service && !isTrue(each, 'Available'))
+      .map(({ spec }) => `${spec.group}/${spec.version}`);
+    const versions = ['v1', ...groups.map(({ preferredVersion }) => preferredVersion.groupVersion)];
+    const found = versions
+      .filter((apiVersion) => !down.includes(apiVersion))
+      .map(async (apiVersion) => {
+        const served = await unlessMissing(ask<ApiResources>(rootOf(apiVersion)));
+        return (served?.resources ?? [])
+          .filter(({ verbs }) => verbs.includes('list') && verbs.includes('delete'))
+          .map(({ name: plural, kind, namespaced }) => {
+            this.discovered.set(kindKey({ apiVersion, kind }), { plural, namespaced });
+            return { apiVersion, kind };
+          });
+      });
+    return (await Promise.all(found)).flat();
+  }
+
   /** One watch request, as lines of JSON. `watchObjects` builds a lasting watch on it. */
   async changes(kind: ObjectKind, selection: Selection, resourceVersion: string): Promise<Readable> {
     const query = { watch: true, allowWatchBookmarks: true, timeoutSeconds: 60, resourceVersion };
@@ -212,16 +242,18 @@ export class Kube {
   }
 
   private async collectionPath(kind: ObjectKind, namespace?: string): Promise<string> {
-    const root = `${kind.apiVersion.includes('/') ? '/apis' : '/api'}/${kind.apiVersion}`;
+    const root = rootOf(kind.apiVersion);
     const { plural, namespaced } =
       knownResource(kind) ?? this.discovered.get(kindKey(kind)) ?? (await this.discover(kind, root));
     return `${root}${namespaced && namespace !== undefined ? `/namespaces/${pathSegment(namespace)}` : ''}/${plural}`;
   }
 
   private async discover(kind: ObjectKind, path: string): Promise<Resource> {
-    const { resources } = await this.transport.json<{
-      resources: { name: string; kind: string; namespaced: boolean }[];
-    }>({ action: `find the kind ${kindKey(kind)}`, path, signal: this.signal });
+    const { resources } = await this.transport.json<ApiResources>({
+      action: `find the kind ${kindKey(kind)}`,
+      path,
+      signal: this.signal,
+    });
     const found = resources.find((each) => each.kind === kind.kind && !each.name.includes('/'));
     if (!found) {
       throw new PcloudError(
@@ -234,6 +266,10 @@ export class Kube {
     this.discovered.set(kindKey(kind), resource);
     return resource;
   }
+}
+
+function rootOf(apiVersion: string): string {
+  return `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;
 }
 
 // In a URL these three would address the whole collection, or the namespace around it.

@@ -21,6 +21,12 @@ export function longhornVolumeRef(name: string): ObjectRef {
   return { ...kindOf('Volume'), namespace: longhornNamespace, name };
 }
 
+export function longhornSettingRef(name: string): ObjectRef {
+  return { ...kindOf('Setting'), namespace: longhornNamespace, name };
+}
+
+export type LonghornSetting = KubeObject & { value: string };
+
 interface Condition {
   type: string;
   status: string;

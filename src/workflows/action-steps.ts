@@ -82,7 +82,7 @@ export function describeWrite(write: ClusterWrite): string {
   return `${verb} ${describeRef(target)}`;
 }
 
-function writeToCluster(kube: Kube, write: ClusterWrite): Promise<unknown> {
+export function writeToCluster(kube: Kube, write: ClusterWrite): Promise<unknown> {
   if ('apply' in write) return kube.apply(write.apply);
   return 'patch' in write ? kube.patch(write.patch, write.with) : kube.delete(write.delete);
 }

@@ -4,6 +4,7 @@ import { PcloudError } from '../model/errors.ts';
 import type { PublishedHostKey } from '../model/host-keys.ts';
 import { memberRepo } from '../model/names.ts';
 import type { KubeObject } from '../model/objects.ts';
+import { nextCommand, teardownOf, type Teardown } from '../model/teardown.ts';
 import { Keyring } from '../store/keyring.ts';
 import type { MemberTarget } from './job.ts';
 
@@ -19,6 +20,8 @@ export interface ClusterMarker extends PublishedHostKey {
   hub?: string;
   /** Set once the recovery key has been rotated: the public half of the one in force. */
   recoveryRecipient?: string;
+  /** From the start of `destroy` until the cluster is back: a `Teardown`, as JSON. */
+  teardown?: string;
 }
 
 const metadata = { name: 'pcloud', namespace: 'kube-system' };
@@ -29,12 +32,19 @@ export async function readMarker(kube: Kube): Promise<ClusterMarker | undefined>
 
 export async function requireMarker(kube: Kube): Promise<ClusterMarker> {
   const marker = await readMarker(kube);
+  const teardown = marker && teardownOf(marker);
+  if (teardown) throw destroyedError(teardown);
   if (marker) return marker;
   throw new PcloudError(
     'not-found',
     `the cluster of the context "${kube.context}" is not a pcloud cluster`,
     'Run `pcloud bootstrap`, or choose another cluster with --context.',
   );
+}
+
+export function destroyedError(teardown: Teardown): PcloudError {
+  const state = teardown.state === 'kept' ? 'has been destroyed' : 'is being destroyed';
+  return new PcloudError('refused', `the cluster ${teardown.name} ${state}`, nextCommand(teardown));
 }
 
 /** An operator has one set of keys for a whole fleet. */
@@ -54,7 +64,11 @@ export function checkIsMember(marker: ClusterMarker, { name, id, hub }: MemberTa
   );
 }
 
-export async function patchMarker(kube: Kube, data: Partial<ClusterMarker>): Promise<void> {
+/** Null takes a key out. */
+export async function patchMarker(
+  kube: Kube,
+  data: { [Key in keyof ClusterMarker]?: ClusterMarker[Key] | null },
+): Promise<void> {
   await kube.patch({ ...kinds.ConfigMap, ...metadata }, { data });
 }
 

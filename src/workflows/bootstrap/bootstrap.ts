@@ -8,11 +8,12 @@ import { AddressPool } from '../../model/addresses.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { ClusterRecord } from '../../model/records.ts';
 import { settingsSchema, type BootstrapInput, type Settings } from '../../model/settings.ts';
+import { teardownOf } from '../../model/teardown.ts';
 import { cannotChange } from '../../plan/platform/change-settings.ts';
 import { planPlatformRepo } from '../../plan/platform/first-commit.ts';
 import { runSteps } from '../../steps/run-steps.ts';
 import type { Outcome } from '../carry-out.ts';
-import { checkIsMember, readMarker, type ClusterMarker } from '../cluster-marker.ts';
+import { checkIsMember, destroyedError, readMarker, type ClusterMarker } from '../cluster-marker.ts';
 import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
 import { whoIsRunning } from '../operator.ts';
@@ -45,6 +46,14 @@ export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outc
     refuseIfRestoring(kube),
   ]);
   if (marker && job.member) checkIsMember(marker, job.member);
+  const teardown = marker && teardownOf(marker);
+  if (teardown && teardown.state !== 'kept') throw destroyedError(teardown);
+  if (marker && teardown) {
+    const session = await operatorSession(job, kube, marker);
+    const { cluster, preview } = await (await import('../destroy/come-back.ts')).comeBack(session, teardown);
+    if (job.dryRun) return { result: resultOf(session, cluster), changed: true, preview };
+    return { ...(await revisit(job, kube, input, marker)), changed: true };
+  }
   if (marker && root) return revisit(job, kube, input, marker);
   if ((marker?.hub ?? job.member) && input.hub === undefined) {
     throw new PcloudError(

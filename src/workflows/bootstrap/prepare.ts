@@ -55,8 +55,7 @@ export async function prepareInstallation(
     kube.get({ ...kinds.Namespace, name: 'kube-system' }),
   ]);
   if (!survey || !settings || findings.some(isProblem)) throw refusal([...findings, ...(await probes)]);
-  // The same on every run, so that keys saved just before a crash are found again.
-  const id = earlier?.id ?? system!.metadata.uid!;
+  const id = earlier?.id ?? freshId(system!.metadata.uid!);
   const keyring = new Keyring(id);
   const joining = job.member && (await joinFleet(job.member));
   if (earlier && !joining) await checkKeysFit(keyring, earlier);
@@ -118,6 +117,16 @@ export async function prepareInstallation(
     charts,
     saveKeys: keys.save,
   };
+}
+
+/**
+ * The same on every run, so that keys saved just before a crash are found again. A cluster that was destroyed here
+ * keeps its ID, since its backups still need its keys.
+ */
+function freshId(uid: string, life = 1): string {
+  const id = life === 1 ? uid : `${uid}-${life}`;
+  const keyring = new Keyring(id);
+  return keyring.has('hostKey') && !keyring.has('platform') ? freshId(uid, life + 1) : id;
 }
 
 export function heed(job: Job, findings: Finding[]): void {

@@ -105,7 +105,7 @@ async function checkCanJoin(fleet: Fleet, name: string, kube: Kube, marker?: Clu
     kube.get({ ...kinds.Kustomization, ...platformRoot }),
     environmentsOf(fleet, name),
   ]);
-  if ((marker && root) || environments.length === 0) return;
+  if ((marker && (root ?? marker.teardown)) || environments.length === 0) return;
   throw new PcloudError(
     'refused',
     `the repo ${fleet.repoOf(name)} holds the environments of an earlier ${name}: ${environments.join(', ')}`,

@@ -49,14 +49,19 @@ export async function accountHolders(kube: Kube): Promise<string[]> {
 }
 
 export async function isAccountInUse(kube: Kube, operator: string): Promise<boolean> {
+  const { namespace, name } = operatorAccount(operator).account.metadata;
+  return (await userOf(kube)) === `system:serviceaccount:${namespace}:${name}`;
+}
+
+/** Who the cluster takes the caller for. */
+export async function userOf(kube: Kube): Promise<string> {
   const question = {
     apiVersion: 'authentication.k8s.io/v1',
     kind: 'SelfSubjectReview',
     metadata: { name: '' },
   };
   const { status } = await kube.create<Manifest & { status: { userInfo: { username: string } } }>(question);
-  const { namespace, name } = operatorAccount(operator).account.metadata;
-  return status.userInfo.username === `system:serviceaccount:${namespace}:${name}`;
+  return status.userInfo.username;
 }
 
 /** The way to a kubeconfig's cluster, less what belongs to that machine: its proxy and its key for the bastion. */

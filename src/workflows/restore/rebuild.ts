@@ -1,12 +1,10 @@
-import { parseYamlDocuments } from '../../formats/yaml.ts';
 import { publishedHostKey } from '../../model/host-keys.ts';
-import type { Manifest } from '../../model/objects.ts';
 import { writeBackupLogin } from '../../plan/backup/login.ts';
 import { backupsByClaim, type VolumeBackup } from '../../plan/backup/volume-backups.ts';
 import { withOperator } from '../../plan/keys/operators.ts';
 import { longhorn, metallb } from '../../plan/platform/components.ts';
 import { claimsToRestore } from '../../plan/restore/claims.ts';
-import { readFirstSecrets } from '../../plan/restore/platform-keys.ts';
+import { readFirstSecrets, readFluxManifests } from '../../plan/restore/platform-keys.ts';
 import { awaitLonghornUsable } from '../../health/longhorn.ts';
 import type { Step } from '../../steps/step.ts';
 import { readVolumeBackups, useTarget } from '../backup/target.ts';
@@ -27,7 +25,7 @@ import { checkForRestore } from './checks.ts';
 import { readServerRefs, refsAhead, refuseIfDiverged } from './compare.ts';
 import type { Contents } from './contents.ts';
 import { fillServer } from './fill-server.ts';
-import { fitToCluster, requiredFile } from './fit.ts';
+import { fitToCluster } from './fit.ts';
 import { chooseOperator } from './operator.ts';
 import { writeRestoreRecord } from './record.ts';
 import type { Restoration } from './restoration.ts';
@@ -48,9 +46,7 @@ export async function rebuildSteps(
   const access = { ...former.access, ...(operator.toAdd && withOperator(former.access, operator.toAdd)) };
   const platform = { ...former, cluster, access };
   const login = await writeBackupLogin(platform, restoration.login);
-  const flux = parseYamlDocuments(
-    (await requiredFile(former, 'pcloud-flux/manifests/components.yaml')).toString(),
-  );
+  const flux = await readFluxManifests(former);
 
   const marker = {
     id: cluster.id,
@@ -84,7 +80,7 @@ export async function rebuildSteps(
   const storage: Step = hasLonghorn
     ? { title: 'Wait for Longhorn', needs: [keys], run: (context) => awaitLonghornUsable(observer, context) }
     : storageStep(site, [keys]);
-  const controllers = fluxStep(site, flux as Manifest[], [keys]);
+  const controllers = fluxStep(site, flux, [keys]);
   const gitServer = gitServerStep(site, secrets.hostKey, [keys, loadBalancer, storage]);
   const repos: Step = {
     title: 'Put the repos and users back',
