@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { sharedLab, type Lab } from '../lab/harness.ts';
 import { letsIn } from './support/network-policy.ts';
 import { visit } from './support/visit.ts';
@@ -15,6 +15,14 @@ const pcloud = (words: string, input?: string) => lab.output(['pcloud', ...words
 const inMonitoring = async (kinds: string) => (await lab.get(kinds, '-n', 'monitoring')).items;
 const claims = async () => (await inMonitoring('pvc')).map(({ metadata }) => metadata.uid);
 let password: string;
+
+// Other tests list the shared lab's volumes.
+afterAll(async () => {
+  const deleting = '{"spec":{"persistentVolumeReclaimPolicy":"Delete"}}';
+  const volumes = (await inMonitoring('pvc')).map(({ spec }) => `pv/${spec.volumeName}`);
+  await lab.kubectl('patch', ...volumes, '-p', deleting);
+  await lab.kubectl('delete', 'pvc', '--all', '-n', 'monitoring');
+});
 
 test('a dry run and a bad webhook show no secret and change nothing', async () => {
   const preview = await pcloud('observability enable --dry-run --webhook-file -', webhook);
