@@ -1,4 +1,4 @@
-import { type HelmRelease, inventoryOf, type Kustomization } from '../flux/objects.ts';
+import { type HelmRelease, inventoryOf } from '../flux/objects.ts';
 import { describeRef, isKind, kinds } from '../kube/kinds.ts';
 import type { Kube } from '../kube/kube.ts';
 import type { LiveObject } from '../kube/objects.ts';
@@ -40,7 +40,7 @@ export async function secretValuesOf(refs: ObjectRef[], reader: Reader, kube: Ku
 
 function secretsUsedBy(object: LiveObject): ObjectRef[] {
   if (isKind(object, kinds.Kustomization)) {
-    return inventoryOf(object as Kustomization).filter((ref) => isKind(ref, kinds.Secret));
+    return inventoryOf(object).filter((ref) => isKind(ref, kinds.Secret));
   }
   const { valuesFrom = [] } = isKind(object, kinds.HelmRelease) ? (object as HelmRelease).spec : {};
   const names = isKind(object, kinds.Pod)

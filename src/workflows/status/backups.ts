@@ -15,7 +15,7 @@ export async function readBackups(reader: Reader): Promise<Pick<StatusReport, 'b
       fault: 'VolumeMissing',
       chain: [describeRef({ ...kinds.PersistentVolumeClaim, namespace, name })],
       message: 'the restore found no data for it, so whatever mounts it is stopped',
-      nextStep: 'Restore it, or let it start empty: see `pcloud restore --help`.',
+      nextStep: `Give it a backup with \`pcloud volume restore APP --env ${namespace}\`, or add --empty to start without its data.`,
     }));
   if (target?.problem) {
     problems.push({
