@@ -24,21 +24,24 @@ type Section = 'clusters' | 'users' | 'contexts';
  * the cluster's CA too, so that another cluster's credential is never overwritten.
  */
 export async function saveContext(choice: KubeconfigChoice, context: NewContext): Promise<void> {
-  const { name, server, caData, tlsServerName, token, route } = context;
+  const { name, caData, token } = context;
   const entry = entryName(name, caData);
   const { file, anyIsCurrent } = await checkContextName(choice, name);
-  const extensions = route && [{ name: routeExtension, extension: route }];
   edit(file, (config) => {
-    put(config, 'clusters', entry, {
-      server,
-      'certificate-authority-data': caData,
-      'tls-server-name': tlsServerName,
-      extensions,
-    });
+    put(config, 'clusters', entry, clusterFields(context));
     put(config, 'users', entry, { token });
     put(config, 'contexts', name, { cluster: entry, user: entry });
     if (!anyIsCurrent) config.set('current-context', name);
   });
+}
+
+export function clusterFields({ server, caData, tlsServerName, route }: NewContext): object {
+  return {
+    server,
+    'certificate-authority-data': caData || undefined,
+    'tls-server-name': tlsServerName,
+    extensions: route && [{ name: routeExtension, extension: route }],
+  };
 }
 
 /** Refuses a name that a context of another making has, and gives the file that kubectl would write to. */

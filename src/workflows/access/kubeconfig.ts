@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { access, constants, readFile, rename, writeFile } from 'node:fs/promises';
+import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { toYaml } from '../../formats/yaml.ts';
-import { loadClusterAccess } from '../../kube/kubeconfig.ts';
+import writeFileAtomic from 'write-file-atomic';
+import { kubeconfigText, wayToCluster } from '../../kube/shared-access.ts';
 import { messageOf, PcloudError } from '../../model/errors.ts';
 import { accountObjects } from '../../plan/access/members.ts';
 import { readNamedFile } from '../../store/user-files.ts';
@@ -45,26 +44,16 @@ export async function issueKubeconfig(
     'token',
     { spec: { expirationSeconds: oneYearInSeconds } },
   );
-  // The operator's proxy-url is left out: it is their own way in, and may hold a password.
-  const { server, caData, caFile, tlsServerName } = (await loadClusterAccess(job)).cluster;
-  const url = Object.assign(new URL(server), { username: '', password: '' });
-  const cluster = {
-    server: url.href.replace(/\/$/, ''),
-    'certificate-authority-data': caData ?? (caFile && (await readFile(caFile, 'base64'))),
-    'tls-server-name': tlsServerName,
-  };
-  const id = `${holder.cluster}-${environment}`;
-  const config = {
-    apiVersion: 'v1',
-    kind: 'Config',
-    'current-context': id,
-    contexts: [{ name: id, context: { cluster: id, user: id, namespace: environment } }],
-    clusters: [{ name: id, cluster }],
-    users: [{ name: id, user: { token: status.token } }],
-  };
-  const scratch = `${path}.${randomUUID()}`;
-  await writeFile(scratch, headerFor(name) + toYaml(config), { mode: 0o600, flush: true });
-  await rename(scratch, path);
+  const way = await wayToCluster(job);
+  // A colleague logs in to a bastion as themselves.
+  const route = way.route?.bastion
+    ? { ...way.route, bastion: { ...way.route.bastion, user: undefined } }
+    : way.route;
+  const context = { ...way, route, name: `${holder.cluster}-${environment}`, namespace: environment };
+  await writeFileAtomic(path, headerFor(name) + kubeconfigText({ ...context, token: status.token }), {
+    mode: 0o600,
+  });
+  const url = new URL(way.server);
   if (/^(localhost|127\..*|\[::1\]|0\.0\.0\.0)$/.test(url.hostname)) {
     job.note(
       `${path} names the server ${url.host}, as your own kubeconfig does. Change that for another machine.`,

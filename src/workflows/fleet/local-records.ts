@@ -3,9 +3,8 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { checkValues } from '../../formats/values.ts';
-import { toYaml } from '../../formats/yaml.ts';
-import { routeExtension } from '../../kube/kubeconfig.ts';
-import { entryName, removeContext } from '../../kube/write-kubeconfig.ts';
+import { kubeconfigText } from '../../kube/shared-access.ts';
+import { removeContext } from '../../kube/write-kubeconfig.ts';
 import { routeSchema, type Route } from '../../model/route.ts';
 import { memberFolders } from '../../store/folders.ts';
 import type { Fleet } from './fleet.ts';
@@ -29,25 +28,11 @@ export async function writeKubeconfig(
 ): Promise<string> {
   const file = join(await folderOf(fleet, name), 'kubeconfig');
   const route = routeFromHere(name, credential.route);
-  const { server, caData, token } = credential;
-  // As `cluster up` names it, so that the node commands keep its list of servers current.
-  const entry = entryName(name, caData ?? '');
-  const cluster = {
-    server,
-    'certificate-authority-data': caData,
-    'tls-server-name': credential.tlsServerName,
-    'proxy-url': credential.proxyUrl,
-    'insecure-skip-tls-verify': credential.skipTlsVerify === 'true' || undefined,
-    extensions: [{ name: routeExtension, extension: route }],
-  };
-  const text = toYaml({
-    apiVersion: 'v1',
-    kind: 'Config',
-    'current-context': name,
-    contexts: [{ name, context: { cluster: entry, user: entry } }],
-    clusters: [{ name: entry, cluster }],
-    users: [{ name: entry, user: { token } }],
-  });
+  const { server = '', caData = '', token = '', tlsServerName, proxyUrl, skipTlsVerify } = credential;
+  const text = kubeconfigText(
+    { name, server, caData, tlsServerName, token, route },
+    { 'proxy-url': proxyUrl, 'insecure-skip-tls-verify': skipTlsVerify === 'true' || undefined },
+  );
   if (!existsSync(file) || (await readFile(file, 'utf8')) !== text)
     await writeFileAtomic(file, text, { mode: 0o600 });
   return file;

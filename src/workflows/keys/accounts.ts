@@ -1,10 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { kinds } from '../../kube/kinds.ts';
 import type { Kube } from '../../kube/kube.ts';
-import { loadClusterAccess, type KubeconfigChoice } from '../../kube/kubeconfig.ts';
 import { refOf } from '../../kube/objects.ts';
 import { watchUntil } from '../../kube/watch.ts';
-import type { NewContext } from '../../kube/write-kubeconfig.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { Manifest } from '../../model/objects.ts';
 import {
@@ -62,18 +59,4 @@ export async function userOf(kube: Kube): Promise<string> {
   };
   const { status } = await kube.create<Manifest & { status: { userInfo: { username: string } } }>(question);
   return status.userInfo.username;
-}
-
-/** The way to a kubeconfig's cluster, less what belongs to that machine: its proxy and its key for the bastion. */
-export async function wayToCluster(choice: KubeconfigChoice): Promise<Omit<NewContext, 'name' | 'token'>> {
-  const { cluster, route } = await loadClusterAccess(choice);
-  const { server, caData, caFile, tlsServerName } = cluster;
-  const url = Object.assign(new URL(server), { username: '', password: '' });
-  const bastion = route.bastion && { ...route.bastion, identityFile: undefined };
-  return {
-    server: url.href.replace(/\/$/, ''),
-    caData: caData ?? (caFile ? await readFile(caFile, 'base64') : ''),
-    tlsServerName,
-    route: Object.keys(route).length > 0 ? { ...route, bastion } : undefined,
-  };
 }

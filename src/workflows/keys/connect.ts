@@ -20,7 +20,7 @@ import type { Job } from '../job.ts';
 import { viewOf } from '../open-repos.ts';
 import { operatorKeyPath } from '../operator.ts';
 import { Session, sessionAt } from '../session.ts';
-import { wayToCluster } from './accounts.ts';
+import { wayToCluster } from '../../kube/shared-access.ts';
 import { kubeconfigName } from './add.ts';
 import { operatorInUse } from './key-job.ts';
 import { pinHostKey, unvouchedHostKey } from './pinned-host-key.ts';
