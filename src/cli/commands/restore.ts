@@ -40,7 +40,7 @@ export function restoreCommand(parent: Command): void {
     )
     .option('--skip-volumes', 'do not look at the backup target; apps with data stay stopped')
     .option('--start-empty', 'let apps whose data is not found start on empty volumes')
-    .option('--discard-newer', 'refill the git server even if that takes the running cluster back');
+    .option('--discard-newer', 'refill the git server even if that takes a running cluster or member back');
   withExamples(
     command,
     'pcloud restore home.age --key recovery.key',

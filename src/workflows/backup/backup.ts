@@ -1,14 +1,17 @@
 import { lstat, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { backupFormat, type BackupManifest, type OperatorKeys } from '../../model/backup.ts';
+import { backupTargetRef, type BackupTarget } from '../../model/longhorn.ts';
+import { readClusterOrApplied, readPlatform } from '../../plan/platform/state.ts';
 import { encryptTo, recipientOf } from '../../secrets/age.ts';
 import { runSteps, type RunOptions } from '../../steps/run-steps.ts';
 import type { Step } from '../../steps/step.ts';
 import type { Keyring } from '../../store/keyring.ts';
+import { templates } from '../../store/templates.ts';
 import { needsOperator } from '../access/colleague.ts';
 import { scratchFolder } from '../apps/scratch.ts';
 import type { Job } from '../job.ts';
-import { openPlatform } from '../open-repos.ts';
+import { platformView } from '../open-repos.ts';
 import { openSession, type Session } from '../session.ts';
 import { readArchive, writeArchive } from './archive.ts';
 import { collectClaims, collectServer } from './collect.ts';
@@ -28,7 +31,8 @@ export interface BackupSummary {
 export async function backUp(job: Job, file: string): Promise<BackupSummary & { hasTarget: boolean }> {
   const session = await openSession(job);
   const summary = await writeBackup(session, file);
-  return { ...summary, hasTarget: Boolean((await openPlatform(session)).cluster.settings.backups?.target) };
+  const target = await session.kube.get<BackupTarget>(backupTargetRef);
+  return { ...summary, hasTarget: Boolean(target?.spec.backupTargetURL) };
 }
 
 /** A new file's name, for a backup that the user did not name. It is beside the keys, which outlive the cluster. */
@@ -49,16 +53,18 @@ export async function writeBackup(
   if (session.colleague) throw needsOperator('make a backup');
   const home = session.job.member?.hub ?? session;
   const { job, keyring } = session;
+  const { repo, branch } = home.marker;
   const output = await claimOutput(job, file);
   const [{ cluster, access }, caller, folder, identity] = await Promise.all([
-    openPlatform(home),
+    home
+      .fetch(repo)
+      .then(async (files) => readPlatform(await platformView(home, files), templates, readClusterOrApplied)),
     home.server.whoami(),
     scratchFolder(job),
     keyring.read('age'),
   ]);
   // To anyone else, the server lists only some of its repos.
   if (!caller.admin) throw needsOperator('make a backup');
-  const { repo, branch } = home.marker;
   const recipients = [access.recoveryRecipient, await recipientOf(identity)];
   let manifest!: BackupManifest;
 

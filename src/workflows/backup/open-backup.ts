@@ -4,8 +4,12 @@ import { FolderMemo } from '../../git/folder-memo.ts';
 import type { ObjectStore } from '../../git/object-store.ts';
 import type { BackupManifest } from '../../model/backup.ts';
 import type { RepoFiles } from '../../model/repo-files.ts';
+import { readClusterOrApplied, readPlatform, type Platform } from '../../plan/platform/state.ts';
+import { readFirstSecrets } from '../../plan/restore/platform-keys.ts';
+import { templates } from '../../store/templates.ts';
 import { scratchFolder } from '../apps/scratch.ts';
 import type { Job } from '../job.ts';
+import { viewOf } from '../open-repos.ts';
 import { bundleIn, readArchive } from './archive.ts';
 
 /** A backup whose bundles are in `folder`. */
@@ -36,4 +40,13 @@ export async function filesIn(backup: OpenBackup, name: string): Promise<RepoFil
   const store = head && (await objectsOf(backup, name));
   const memoOf = (folder: string): FolderMemo => new FolderMemo(`${bundleIn(backup.folder, name)}.${folder}`);
   return store ? commitFiles(head, () => Promise.resolve(store), memoOf) : noFiles;
+}
+
+/** Proves that the identities open its keys. A hand edit that broke `cluster.yaml` is no obstacle. */
+export async function platformIn(backup: OpenBackup, identities: string[]): Promise<Platform> {
+  const { repo } = backup.manifest.cluster;
+  const view = viewOf(repo, await filesIn(backup, repo), identities);
+  const platform = await readPlatform(view, templates, readClusterOrApplied);
+  await readFirstSecrets(platform);
+  return platform;
 }

@@ -1,13 +1,9 @@
 import { messageOf, PcloudError } from '../../model/errors.ts';
-import { readPlatform } from '../../plan/platform/state.ts';
-import { readFirstSecrets } from '../../plan/restore/platform-keys.ts';
-import { templates } from '../../store/templates.ts';
 import type { Job } from '../job.ts';
-import { viewOf } from '../open-repos.ts';
 import { damaged } from './archive.ts';
 import { summaryOf, type BackupSummary } from './backup.ts';
 import { localKeys, readKeyFile } from './local-keys.ts';
-import { filesIn, objectsOf, openBackup } from './open-backup.ts';
+import { objectsOf, openBackup, platformIn } from './open-backup.ts';
 
 /** Needs no cluster. Without `keyFile` it tries the keys on this machine. */
 export async function verifyBackup(job: Job, file: string, keyFile?: string): Promise<BackupSummary> {
@@ -32,9 +28,6 @@ export async function verifyBackup(job: Job, file: string, keyFile?: string): Pr
       throw damaged(file, `the repo ${name} cannot be read: ${messageOf(error)}`);
     }
   }
-  const { repo } = manifest.cluster;
-  await readFirstSecrets(
-    await readPlatform(viewOf(repo, await filesIn(backup, repo), identities), templates),
-  );
+  await platformIn(backup, identities);
   return summaryOf(file, manifest);
 }

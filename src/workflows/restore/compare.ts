@@ -3,15 +3,20 @@ import pMap from 'p-map';
 import { commitOf } from '../../flux/objects.ts';
 import { readRefs } from '../../git/bundle.ts';
 import { descendsFrom } from '../../git/history.ts';
+import type { ObjectStore } from '../../git/object-store.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { listRepos, serverConcurrency } from '../../soft-serve/roster.ts';
 import { repoOf, type GitSource } from '../backup/freshness.ts';
 import { objectsOf, type OpenBackup } from '../backup/open-backup.ts';
+import { some } from '../doctor/finding.ts';
 import type { Session } from '../session.ts';
 
 /** By repo, then by full ref name. */
 export type ServerRefs = Map<string, Record<string, string>>;
+
+/** Commits beyond the backup, by repo, each with the cache on this machine that has it. */
+export type LaterCommits = Map<string, { commit: string; cache: ObjectStore }>;
 
 export async function readServerRefs({ connection, marker }: Session): Promise<ServerRefs> {
   const entries = await pMap(
@@ -71,38 +76,49 @@ export async function commitsInUse(
   backup: OpenBackup,
   ahead: ServerRefs,
   mayDrop: boolean,
-): Promise<Map<string, string>> {
+): Promise<LaterCommits> {
   const { branch } = session.marker;
   const backedUp = new Map(
     backup.manifest.repos.map(({ name, refs }) => [name, refs[`refs/heads/${branch}`]]),
   );
-  const wanted = new Map<string, string>();
+  const wanted: LaterCommits = new Map();
   const lost = new Set<string>();
   for (const source of await session.kube.list<GitSource>(kinds.GitRepository)) {
     const [repo, revision] = [repoOf(source), source.status?.artifact?.revision];
     if (!repo || !revision || source.spec.ref?.branch !== branch) continue;
     const [commit, base] = [commitOf(revision), backedUp.get(repo)];
-    if (commit === base || commit === wanted.get(repo) || (await holds(backup, repo, commit))) continue;
+    if (commit === base || commit === wanted.get(repo)?.commit || (await holds(backup, repo, commit)))
+      continue;
     const onServer = ahead.get(repo)?.[`refs/heads/${branch}`];
     if (onServer && (await session.repo(repo).contains(onServer, commit))) continue;
-    const cache = await session.repo(repo).cached();
-    const follows = (from?: string): Promise<boolean> => descendsFrom(cache, commit, from ?? commit);
-    if (!(await follows(base))) lost.add(repo);
-    else if (await follows(wanted.get(repo))) wanted.set(repo, commit);
+    const cache = await cacheWith(session, repo, commit, base);
+    if (!cache) lost.add(repo);
+    else if (await descendsFrom(cache, commit, wanted.get(repo)?.commit ?? commit))
+      wanted.set(repo, { commit, cache });
   }
   if (lost.size === 0 || mayDrop) return wanted;
   throw new PcloudError(
     'refused',
-    `the cluster runs newer commits than the backup has, of ${some([...lost])}, and this machine does not have them`,
-    'Nothing was changed, and the apps go on running. Use a newer backup, or run this on the machine that made ' +
+    `the cluster ${session.job.member?.name ?? `of the context "${session.kube.context}"`} runs newer commits than the backup has, of ${some([...lost])}, and this machine does not have them`,
+    'The apps go on running as they are. Use a newer backup, or run this on the machine that made ' +
       'those commits. With --discard-newer, Flux takes the cluster back to the backup; the volumes stay.',
   );
 }
 
-async function holds(backup: OpenBackup, repo: string, commit: string): Promise<boolean> {
-  return (await (await objectsOf(backup, repo))?.findCommit(commit)) !== undefined;
+/** A member's repos have a cache of their own, and one under the first cluster. */
+async function cacheWith(
+  session: Session,
+  repo: string,
+  commit: string,
+  base = commit,
+): Promise<ObjectStore | undefined> {
+  for (const holder of [session, session.job.member?.hub ?? []].flat()) {
+    const cache = await holder.repo(repo).cached();
+    if (await descendsFrom(cache, commit, base)) return cache;
+  }
+  return undefined;
 }
 
-function some(names: string[]): string {
-  return names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '');
+async function holds(backup: OpenBackup, repo: string, commit: string): Promise<boolean> {
+  return (await (await objectsOf(backup, repo))?.findCommit(commit)) !== undefined;
 }

@@ -1,11 +1,9 @@
 import { environmentRepo } from '../../model/names.ts';
 import { readableEnvironments } from '../../plan/environments/records.ts';
-import { readPlatform, type Platform } from '../../plan/platform/state.ts';
+import type { Platform } from '../../plan/platform/state.ts';
 import { readEnvironmentData, type EnvironmentData } from '../../plan/restore/claims.ts';
-import { readFirstSecrets } from '../../plan/restore/platform-keys.ts';
-import { templates } from '../../store/templates.ts';
-import { filesIn, type OpenBackup } from '../backup/open-backup.ts';
-import { environmentDraft, environmentIdentities, viewOf } from '../open-repos.ts';
+import { filesIn, platformIn, type OpenBackup } from '../backup/open-backup.ts';
+import { environmentDraft, environmentIdentities } from '../open-repos.ts';
 
 /** What a backup's repos say. */
 export interface Contents {
@@ -16,8 +14,7 @@ export interface Contents {
 
 export async function readContents(backup: OpenBackup, identities: string[]): Promise<Contents> {
   const { repo } = backup.manifest.cluster;
-  const platform = await readPlatform(viewOf(repo, await filesIn(backup, repo), identities), templates);
-  await readFirstSecrets(platform);
+  const platform = await platformIn(backup, identities);
   const environments: EnvironmentData[] = [];
   for (const record of await readableEnvironments(platform)) {
     const own = environmentRepo(repo, record.name);

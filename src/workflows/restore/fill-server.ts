@@ -1,36 +1,39 @@
 import pMap from 'p-map';
 import { packOf, pushRefs, readRefs } from '../../git/bundle.ts';
 import { descendsFrom } from '../../git/history.ts';
-import type { Remote } from '../../git/protocol.ts';
 import type { AccessRecord } from '../../model/records.ts';
 import type { RepoFiles } from '../../model/repo-files.ts';
 import { Draft } from '../../plan/draft.ts';
 import { readAccessFile } from '../../plan/platform/access-file.ts';
 import { rosterOf, type AccessHistory } from '../../plan/restore/git-users.ts';
-import { ensureAdmin, listCollaborators, listUsers, serverConcurrency } from '../../soft-serve/roster.ts';
+import {
+  ensureAdmin,
+  listCollaborators,
+  listRepos,
+  listUsers,
+  serverConcurrency,
+} from '../../soft-serve/roster.ts';
 import type { StepContext } from '../../steps/step.ts';
 import { bundleIn } from '../backup/archive.ts';
 import { filesIn, type OpenBackup } from '../backup/open-backup.ts';
 import { viewOf } from '../open-repos.ts';
 import type { Session } from '../session.ts';
-import type { ServerRefs } from './compare.ts';
+import type { LaterCommits, ServerRefs } from './compare.ts';
 
 export interface Filling {
   backup: OpenBackup;
   server: ServerRefs;
   /** Left as they are. */
   ahead: ServerRefs;
-  /** Commits beyond the backup that come from this machine's cache, by repo. */
-  later: Map<string, string>;
+  later: LaterCommits;
 }
 
-/** Flux's users come last, so that it never reads a repo that is still on its way to its newest commit. */
-export async function fillServer(session: Session, filling: Filling, context: StepContext): Promise<void> {
+export async function fillRepos(session: Session, filling: Filling, context: StepContext): Promise<void> {
   const { backup, server, ahead, later } = filling;
   const { connection, marker } = session;
   const { signal, effect, onStatus } = context;
   const backedUp = new Map(backup.manifest.repos.map(({ name, refs }) => [name, refs]));
-  const names = [...new Set([...backedUp.keys(), ...later.keys()])];
+  const names = [...backedUp.keys()];
 
   async function fill(name: string, index: number): Promise<void> {
     if (index % 50 === 49) onStatus(`${index + 1} of ${names.length} repos`);
@@ -44,40 +47,47 @@ export async function fillServer(session: Session, filling: Filling, context: St
       const pack = await packOf(bundleIn(backup.folder, name));
       await effect('push a repo', () => pushRefs(remote, Object.fromEntries(due), pack));
     }
-    if (later.has(name)) await pushFromCache(session, remote, later.get(name)!, context);
   }
   await pMap(names, fill, { concurrency: serverConcurrency / 2, signal });
-  await restoreUsers(session, filling, names, context);
+  await pushLater(session, later, context);
 }
 
-/** The cache holds a branch as packs, each of which follows on from the one before. */
-async function pushFromCache(
+/** A cache holds a branch as packs, each of which follows on from the one before. */
+export async function pushLater(
   session: Session,
-  remote: Remote,
-  commit: string,
+  later: LaterCommits,
   { effect }: StepContext,
 ): Promise<void> {
-  const ref = `refs/heads/${remote.branch}`;
-  const cache = await session.repo(remote.name).cached();
-  let head = (await readRefs(remote))[ref];
-  for (const { to, pack } of cache.packs) {
-    const next = (await descendsFrom(cache, to, commit)) ? commit : to;
-    if (head && (await descendsFrom(cache, head, next))) continue;
-    await effect('push newer commits', () => pushRefs(remote, { [ref]: next }, pack));
-    head = next;
+  const {
+    connection,
+    server,
+    marker: { branch },
+  } = session;
+  const ref = `refs/heads/${branch}`;
+  for (const [name, { commit, cache }] of later) {
+    const remote = { connection, name, branch };
+    await effect('create a repo', () => server.apply({ type: 'private-repo', repo: name }));
+    let head = (await readRefs(remote))[ref];
+    for (const { to, pack } of cache.packs) {
+      const next = (await descendsFrom(cache, to, commit)) ? commit : to;
+      if (head && (await descendsFrom(cache, head, next))) continue;
+      await effect('push newer commits', () => pushRefs(remote, { [ref]: next }, pack));
+      head = next;
+    }
   }
 }
 
-async function restoreUsers(
+/** Comes last, so that no Flux reads a repo that is still on its way to its newest commit. */
+export async function fillUsers(
   session: Session,
-  filling: Filling,
-  repos: string[],
+  backup: OpenBackup,
   { effect }: StepContext,
 ): Promise<void> {
+  const repos = await listRepos(session.connection);
   const { connection, server, job } = session;
   const { users, grants, guessed } = rosterOf(
-    filling.backup.manifest,
-    await readAccess(session, filling, repos),
+    backup.manifest,
+    await readAccess(session, backup, repos),
     new Set(repos),
   );
   const present = new Map((await listUsers(connection)).map(({ name, publicKeys }) => [name, publicKeys]));
@@ -99,18 +109,14 @@ async function restoreUsers(
 }
 
 /** Of the platform repo, and of those of a fleet's members. */
-async function readAccess(
-  session: Session,
-  { backup, ahead, later }: Filling,
-  repos: string[],
-): Promise<AccessHistory> {
+async function readAccess(session: Session, backup: OpenBackup, repos: string[]): Promise<AccessHistory> {
   const own = session.marker.repo;
   const history: AccessHistory = new Map();
   for (const repo of repos.filter((name) => !name.includes('/') && `${name}--`.startsWith(`${own}--`))) {
     const read = (files: RepoFiles): Promise<AccessRecord | undefined> =>
       readAccessFile(new Draft({ ...viewOf(repo, files, []), recipients: [] }));
     const backedUp = await read(await filesIn(backup, repo));
-    const current = ahead.has(repo) || later.has(repo) ? await read(await session.fetch(repo)) : backedUp;
+    const current = await read(await session.fetch(repo));
     if (current) history.set(repo, { backedUp, current });
   }
   return history;

@@ -1,8 +1,9 @@
+import { claimKey } from '../../model/backup.ts';
 import { publishedHostKey } from '../../model/host-keys.ts';
 import { writeBackupLogin } from '../../plan/backup/login.ts';
 import { backupsByClaim, type VolumeBackup } from '../../plan/backup/volume-backups.ts';
 import { withOperator } from '../../plan/keys/operators.ts';
-import { longhorn, metallb } from '../../plan/platform/components.ts';
+import { longhorn, metallb, softServe } from '../../plan/platform/components.ts';
 import { claimsToRestore } from '../../plan/restore/claims.ts';
 import { readFirstSecrets, readFluxManifests } from '../../plan/restore/platform-keys.ts';
 import { awaitLonghornUsable } from '../../health/longhorn.ts';
@@ -24,8 +25,9 @@ import { adaptRepos } from './adapt.ts';
 import { checkForRestore } from './checks.ts';
 import { readServerRefs, refsAhead, refuseIfDiverged } from './compare.ts';
 import type { Contents } from './contents.ts';
-import { fillServer } from './fill-server.ts';
+import { fillRepos, fillUsers } from './fill-server.ts';
 import { fitToCluster } from './fit.ts';
+import { catchUpWithFleet } from './fleet.ts';
 import { chooseOperator } from './operator.ts';
 import { writeRestoreRecord } from './record.ts';
 import type { Restoration } from './restoration.ts';
@@ -89,7 +91,9 @@ export async function rebuildSteps(
       const server = await readServerRefs(session);
       const ahead = await refsAhead(server, backup);
       await refuseIfDiverged(session, ahead, backup);
-      await fillServer(session, { backup, server, ahead, later: new Map() }, context);
+      await fillRepos(session, { backup, server, ahead, later: new Map() }, context);
+      await catchUpWithFleet(session, { backup, ahead, mayDrop: wish.discardNewer ?? false }, context);
+      await fillUsers(session, backup, context);
       const change = { operator: operator.toAdd, former: inForce, cluster, charts, login: restoration.login };
       await adaptRepos(session, change, context);
     },
@@ -105,6 +109,9 @@ export async function rebuildSteps(
         found = await readVolumeBackups(observer, url, context, job.note, withoutTarget);
       }
       const backups = backupsByClaim(found, cluster.id, restoration.at);
+      const [git] = backups.get(claimKey(softServe)) ?? [];
+      if (git && Date.parse(git.time) > Date.parse(backup.manifest.made))
+        job.note(`! The backup target has the repos as of ${git.time}, which is later than the file.`);
       const newest = [...backups.values()].map(([first]) => first!);
       const claims = claimsToRestore(backup.manifest.claims, environments, newest, backup.manifest.made);
       const replicas = settings.volumeDefaultReplicaCount;

@@ -16,7 +16,8 @@ import {
   type ServerRefs,
 } from './compare.ts';
 import type { Contents } from './contents.ts';
-import { fillServer } from './fill-server.ts';
+import { fillRepos, fillUsers } from './fill-server.ts';
+import { catchUpWithFleet } from './fleet.ts';
 import { gitVolumeStep } from './git-volume.ts';
 import { chooseOperator } from './operator.ts';
 import { isUnderWay, writeRestoreRecord } from './record.ts';
@@ -57,7 +58,11 @@ export async function refillSteps(
   const fill: Step = {
     title: 'Put the repos and users back',
     needs: first,
-    run: (context) => fillServer(session, { backup, server, ahead, later }, context),
+    async run(context) {
+      await fillRepos(session, { backup, server, ahead, later }, context);
+      await catchUpWithFleet(session, { backup, ahead, mayDrop: wish.discardNewer ?? false }, context);
+      await fillUsers(session, backup, context);
+    },
   };
   return { session, steps: [...keys, ...first, fill] };
 }

@@ -83,6 +83,14 @@ export async function provideVolumes(
     liveClaims.filter(({ spec }) => spec.volumeName).map(({ metadata }) => claimKey(metadata)),
   );
 
+  // Under its old name a volume's backups go on in one series. One that moved between claims has it only once.
+  const newest = [...backups.values()].map(([first]) => first!).sort((a, b) => b.time.localeCompare(a.time));
+  const nameFor = (backup: VolumeBackup): string =>
+    newest.find(({ volume }) => volume === backup.volume) === backup &&
+    !volumes.some(({ metadata }) => metadata.name === backup.volume)
+      ? backup.volume
+      : `restored-${backup.name}`;
+
   async function provide(claim: BackedUpClaim): Promise<void> {
     const key = claimKey(claim);
     const reserved = volumes.filter((volume) => claimNameOf(volume) === key && !volume.spec.claimRef?.uid);
@@ -94,8 +102,7 @@ export async function provideVolumes(
     for (const placeholder of backup || mayStartEmpty ? reserved : [])
       await effect('delete a placeholder', () => kube.delete(refOf(placeholder)));
     if (backup) {
-      const isNameFree = !volumes.some(({ metadata }) => metadata.name === backup.volume);
-      const name = isNameFree ? backup.volume : `restored-${backup.name}`;
+      const name = nameFor(backup);
       try {
         await restoreVolume(observer, { name, backup, claim, replicas }, context);
         return note(`${key}: restored as of ${backup.time}`);
