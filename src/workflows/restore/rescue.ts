@@ -1,5 +1,5 @@
 // No operator's key may be left, so a second git server runs on a copy of the volume, with a key made for the purpose.
-import { parseYamlDocuments } from '../../formats/yaml.ts';
+import { parseAllDocuments } from 'yaml';
 import { awaitGone } from '../../health/await-gone.ts';
 import { awaitReady, awaitServiceAddress } from '../../health/await-ready.ts';
 import { addressOf, type Service } from '../../health/judge-object.ts';
@@ -109,7 +109,11 @@ async function renderServer(
     metadata: { name: hostKeySecretName },
     stringData: { 'host-key': hostKey },
   };
-  const objects = [secret, ...(parseYamlDocuments(rendered) as Manifest[])];
+  // Kubernetes reads YAML 1.1, in which a file mode such as 0555 is octal.
+  const documents = parseAllDocuments(rendered, { version: '1.1' }).map(
+    (document) => document.toJS() as Manifest | null,
+  );
+  const objects = [secret, ...documents.filter((object) => object !== null)];
   type Deployment = Manifest & { spec: { template: { spec: { containers: [{ env: object[] }] } } } };
   const deployment = objects.find(({ kind }) => kind === 'Deployment') as Deployment;
   deployment.spec.template.spec.containers[0].env.push({
