@@ -6,6 +6,8 @@ export interface ShownSchema extends JsonSchema {
   /** The default, under a name that keeps the form library from filling it in. */
   fallback?: unknown;
   readOnly?: boolean;
+  /** Off, so that a set of choices is a list like any other. */
+  uniqueItems?: false;
 }
 
 const acronyms = /\b(cpu|dns|id|ip|oidc|smtp|tls|url)(?=s?\b)/g;
@@ -29,6 +31,7 @@ export function shownSchema({ schema, defaults, fixedValues = [] }: ValueForm): 
     return {
       ...node,
       writeOnly,
+      uniqueItems: false,
       fallback: present ?? declared,
       ...(properties && { properties: Object.fromEntries(Object.entries(properties).map(shownProperty)) }),
       ...(isPlainMap(other) && { additionalProperties: show(other, undefined, writeOnly) }),
