@@ -31,11 +31,11 @@ async function approve(verb: string, summary: string | RegExp) {
 }
 
 async function tabTo(name: string) {
-  const target = link(name).or(button(name)).and(page.locator(':focus'));
-  await link(name).or(button(name)).last().waitFor();
-  for (let presses = 0; presses < 200 && (await target.count()) === 0; presses++)
+  await page.getByText(name, { exact: true }).waitFor();
+  const focused = () => page.evaluate('document.activeElement.textContent');
+  for (let presses = 0; presses < 50 && (await focused()) !== name; presses++)
     await page.keyboard.press('Tab');
-  expect(await target.count(), `${name} has the focus`).toBe(1);
+  expect(await focused()).toBe(name);
 }
 
 async function curl(path: string, headers: string[], ...flags: string[]) {
@@ -130,7 +130,7 @@ test('the keyboard alone creates an environment', async () => {
 
 test('an app is found, its form names each problem, and the commit is the diff that was shown', async () => {
   await link(`Install an app in ${env}`).click();
-  await link('podinfo').waitFor();
+  await link('Your own image').waitFor();
   await page.getByRole('searchbox').fill('Passwords');
   expect(await page.locator('.whole').allTextContents()).toEqual(['vaultwarden', 'Your own image']);
   await link('vaultwarden').click();
