@@ -63,11 +63,12 @@ export function awaitRestored(observer: Observer, name: string, options: WaitOpt
   const judge = async (reader: Reader): Promise<Verdict> => {
     const volume = await reader.get<LonghornVolume>(ref);
     if (!volume) return waiting(ref, ABSENT);
-    const { robustness, restoreInitiated, restoreRequired, conditions = [] } = volume.status ?? {};
+    const { state, robustness, restoreInitiated, restoreRequired, conditions = [] } = volume.status ?? {};
     const condition = (type: string): (typeof conditions)[number] | undefined =>
       conditions.find((each) => each.type === type);
     if (robustness === 'faulted') return failed(ref, wordsOf(condition('Restore')) || 'the restore failed');
-    if (restoreInitiated && !restoreRequired) return ready;
+    // Longhorn refuses to grow it until it has let go of it.
+    if (restoreInitiated && !restoreRequired && state === 'detached') return ready;
     const placement = condition('Scheduled');
     return waiting(ref, placement?.status === 'False' ? wordsOf(placement) : 'Longhorn is copying the data');
   };
