@@ -34,7 +34,7 @@ export function Input({ schema, value, readonly, required, onChange }: BaseInput
 }
 
 function Switch(props: WidgetProps): ReactNode {
-  const { schema, value, readonly, onChange } = props;
+  const { schema, readonly, onChange } = props;
   const { fallback } = schema as ShownSchema;
   // Off would be a guess, as for a chart, whose defaults are not in its schema.
   if (fallback === undefined) return <Choice {...props} />;
@@ -42,7 +42,7 @@ function Switch(props: WidgetProps): ReactNode {
     <TextInput
       type="checkbox"
       role="switch"
-      checked={(value ?? fallback) === true}
+      checked={(props.value ?? fallback) === true}
       disabled={readonly}
       onChange={({ target }) => onChange(target.checked)}
     />
