@@ -74,14 +74,17 @@ Exit codes:
   2    a mistyped command line; for diff, a failure
   130  stopped with Ctrl-C; run the command again to carry on`;
 
-/** Returns the exit code. Command files import their workflow only when they run, which keeps start-up short. */
-export async function runProgram(argv: string[]): Promise<number> {
+/** Command files import their workflow only when they run, which keeps start-up short. */
+export function createProgram(): Command {
   const program = new Command('pcloud')
     .description(packageJson.description)
     .version(packageJson.version)
+    // Names alone leave room for each summary on one line.
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText('after', exitCodes)
     .exitOverride();
 
+  program.commandsGroup('Set up:');
   initCommand(program);
   doctorCommand(program);
   bootstrapCommand(program);
@@ -103,6 +106,7 @@ export async function runProgram(argv: string[]): Promise<number> {
   nodeRemoveCommand(node);
   nodeUpgradeCommand(node);
 
+  program.commandsGroup('Environments and apps:');
   const env = program.command('env').description('manage environments, each a tenant with its own repo');
   envCreateCommand(env);
   envListCommand(env);
@@ -129,6 +133,19 @@ export async function runProgram(argv: string[]): Promise<number> {
   appUpgradeCommand(app);
   appRemoveCommand(app);
 
+  applyCommand(program);
+  diffCommand(program);
+  uiCommand(program);
+
+  program.commandsGroup('Health and history:');
+  statusCommand(program);
+  syncCommand(program);
+  waitCommand(program);
+  historyCommand(program);
+  rollbackCommand(program);
+  observabilityCommand(program);
+
+  program.commandsGroup('Data:');
   const volume = program.command('volume').description('find, move, restore and delete volumes');
   volumeListCommand(volume);
   volumeAttachCommand(volume);
@@ -141,29 +158,17 @@ export async function runProgram(argv: string[]): Promise<number> {
   shareListCommand(share);
   shareRemoveCommand(share);
 
+  backupCommand(program);
+  restoreCommand(program);
+
+  program.commandsGroup('Platform:');
   const config = program.command('config').description("read and change the platform's settings");
   configGetCommand(config);
   configSetCommand(config);
 
-  statusCommand(program);
-  syncCommand(program);
-  waitCommand(program);
-  uiCommand(program);
-
-  observabilityCommand(program);
-
-  applyCommand(program);
-  diffCommand(program);
-  historyCommand(program);
-  rollbackCommand(program);
-  backupCommand(program);
-  restoreCommand(program);
   destroyCommand(program);
 
-  cloneCommand(program);
-  caCommand(program);
-  connectCommand(program);
-
+  program.commandsGroup('Keys and access:');
   const keys = program.command('keys').description("manage the operators and the cluster's keys");
   keysAddCommand(keys);
   keysListCommand(keys);
@@ -171,13 +176,22 @@ export async function runProgram(argv: string[]): Promise<number> {
   keysRotateCommand(keys);
   keysExportCommand(keys);
 
+  connectCommand(program);
+  cloneCommand(program);
+  caCommand(program);
+
+  program.commandsGroup('Tools:');
   schemaCommand(program);
   completionCommand(program);
+  return program.helpCommand(true);
+}
 
+/** Returns the exit code. */
+export async function runProgram(argv: string[]): Promise<number> {
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', () => {});
   try {
-    await program.parseAsync(argv);
+    await createProgram().parseAsync(argv);
     return Number(process.exitCode ?? 0);
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

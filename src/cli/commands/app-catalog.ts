@@ -12,7 +12,7 @@ interface CatalogFlags {
 export function appCatalogCommand(app: Command): void {
   const command = app
     .command('catalog')
-    .description("list or search the apps that can be installed, or show one's values")
+    .description("list or search the catalog, or show one app's values")
     .argument('[word]', 'list only the apps that match')
     .option('--show <app>', "print an app's values with their types, defaults and help")
     .option('--catalog <dir>', 'a folder of your own apps, added to the catalog');

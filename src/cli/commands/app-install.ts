@@ -26,6 +26,7 @@ export function appInstallCommand(app: Command): void {
     return option.conflicts(sources.filter((other) => other !== option.name()));
   };
   const command = withEnv(app.command('install [catalog-app]'))
+    .summary('add an app from the catalog, an image, a chart or a kustomization')
     .description('add an app from the catalog, an image, a Helm chart or a kustomization')
     .option('--name <name>', 'what to call it (default: the name of its source)')
     .addOption(source('--catalog <dir>', 'a folder of your own catalog apps'))

@@ -12,7 +12,11 @@ export function appLogsCommand(app: Command): void {
     .option('--tail <lines>', 'only this many of the last lines of each container', lineCount)
     .option('-p, --previous', 'of the run before the last restart')
     .option('-c, --container <name>', 'only of this container');
-  withExamples(command, 'pcloud app logs podinfo --env home --tail 20 --follow');
+  withExamples(
+    command,
+    'pcloud app logs podinfo --env home',
+    'pcloud app logs podinfo --env home --tail 20 --follow',
+  );
   withTarget(command, '10m; with --follow, 24h').action(
     async (name: string, flags: TargetOptions & EnvFlag & LogOptions) => {
       const { streamLogs } = await import('../../workflows/apps/logs.ts');

@@ -9,7 +9,7 @@ export function appSetCommand(app: Command): void {
   const command = withEnv(app.command('set <app>')).description("change an app's values");
   withExamples(
     command,
-    'pcloud app set podinfo --env home --set message=Hello',
+    'pcloud app set podinfo --env home --set message=Goodbye',
     'pcloud app set vaultwarden --env home --set volumes.data.size=5Gi --unset signupsAllowed',
     'pcloud app set podinfo --env home --set-secret secretVariables.API_KEY=@key.txt',
   );

@@ -16,6 +16,7 @@ const forOneApp = ['chart', 'chartVersion', 'from', 'values', 'set', 'setSecret'
 
 export function appUpgradeCommand(app: Command): void {
   const command = withEnv(app.command('upgrade [app]'))
+    .summary('move an app to the present state of its source')
     .description('move an app to the present state of its source, after a snapshot of its volumes')
     .addOption(new Option('--all', 'every app of the environment, in one commit').conflicts(forOneApp))
     .option('--catalog <dir>', 'the folder of your own catalog apps')
@@ -24,7 +25,7 @@ export function appUpgradeCommand(app: Command): void {
     .option('--from <dir>', 'where its kustomization is now');
   withExamples(
     command,
-    'pcloud app upgrade vaultwarden --env home',
+    'pcloud app upgrade podinfo --env home',
     'pcloud app upgrade --all --env home --dry-run',
   );
   withChange(withYes(withUnset(withValues(command)))).action(

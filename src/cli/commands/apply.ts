@@ -12,11 +12,7 @@ export function applyCommand(program: Command): void {
     .description('bring an environment and its apps to what a file says')
     .requiredOption('-f, --file <file>', 'an environment file, or - for stdin; `env export` writes one')
     .option('--prune', 'remove the apps and settings that the file leaves out; their data stays');
-  withExamples(
-    command,
-    'pcloud apply -f environments/home.yaml',
-    'pcloud apply -f environments/home.yaml --prune --yes',
-  );
+  withExamples(command, 'pcloud apply -f home.yaml', 'pcloud apply -f home.yaml --prune --yes');
   withChange(withYes(command)).action(async (flags: ChangeOptions & FileFlags) => {
     const { describeLeftOut, readWish } = await import('../environment-file.ts');
     const { applyFile } = await import('../../workflows/apply/apply.ts');

@@ -31,9 +31,7 @@ export function backupCommand(parent: Command): void {
       printResult('The data on the volumes has no backup: pcloud config set backups.target=URL');
   });
 
-  const volumes = backup
-    .command('volumes')
-    .description('back up every volume to the backup target now, as the schedule does');
+  const volumes = backup.command('volumes').description('back up every volume to the backup target now');
   withExamples(volumes, 'pcloud backup volumes');
   withOutput(withTarget(volumes, volumesTimeout)).action(async (flags: ListOptions) => {
     const { backUpVolumes } = await import('../../workflows/volumes/backups.ts');
@@ -43,6 +41,7 @@ export function backupCommand(parent: Command): void {
 
   const verify = backup
     .command('verify <file>')
+    .summary('check that a backup is whole and that a key opens it')
     .description('check that a backup is whole and that a key opens it; needs no cluster')
     .option(
       '--key <file>',

@@ -13,7 +13,7 @@ const memberTimeout = '30m';
 export function clusterAddCommand(cluster: Command): void {
   const command = cluster
     .command('add [name]')
-    .summary("make clusters members of the fleet, run from this cluster's git server")
+    .summary('make clusters members of the fleet')
     .description(
       "Gives each member a platform repo and a read-only key on this cluster's git server, and its own Flux. " +
         'A member is imported, made from hosts, or made from what a command provisions. Each has its own ' +

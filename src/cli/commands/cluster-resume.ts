@@ -6,6 +6,7 @@ import { runJob } from '../run-job.ts';
 export function clusterResumeCommand(cluster: Command): void {
   const command = cluster
     .command('resume <name>')
+    .summary('undo `cluster suspend`, or call off a blocked removal')
     .description('start the environments that `cluster suspend` stopped, and call off a blocked removal');
   withChange(withExamples(command, 'pcloud cluster resume edge-1')).action(
     async (name: string, flags: ChangeOptions) => {

@@ -28,6 +28,7 @@ complete -c pcloud -f -a '(__pcloud_complete)'`,
 export function completionCommand(program: Command): void {
   const command = program
     .command('completion')
+    .summary('print the completion script for bash, zsh or fish')
     .description('print the script that lets a shell complete commands, flags, environments and apps')
     .addArgument(new Argument('<shell>', 'which shell').choices(Object.keys(scripts)))
     .action((shell: keyof typeof scripts) => printResult(scripts[shell]));

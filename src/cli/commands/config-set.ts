@@ -31,9 +31,9 @@ export function configSetCommand(config: Command): void {
     .option('--charts-dir <folder>', 'take a chart that becomes needed from here instead of downloading it');
   withExamples(
     command,
+    'pcloud config set backups.target=nfs://nas.lan:/backups',
     'pcloud config set domain=home.example.net',
     'pcloud config set certificates.mode=letsencrypt-gandi certificates.email=ADDRESS',
-    'pcloud config set backups.target=nfs://nas.lan:/backups',
     'pcloud config set chartValues.traefik.deployment.replicas=2',
     'pcloud config set --unset chartValues.traefik',
   );

@@ -7,10 +7,11 @@ import { runJob } from '../run-job.ts';
 export function diffCommand(program: Command): void {
   const command = program
     .command('diff')
+    .summary('show what `apply` would change')
     .description('show what `apply` would change; exits 0 for nothing, 1 for something, 2 on failure')
     .requiredOption('-f, --file <file>', 'an environment file, or - for stdin')
     .option('--prune', 'count the apps and settings that the file leaves out');
-  withExamples(command, 'pcloud diff -f environments/home.yaml', 'pcloud env export home | pcloud diff -f -');
+  withExamples(command, 'pcloud diff -f home.yaml', 'pcloud env export home | pcloud diff -f -');
   withTarget(command).action(async (flags: TargetOptions & FileFlags) => {
     process.exitCode = 2;
     const { describeLeftOut, readWish } = await import('../environment-file.ts');

@@ -19,7 +19,7 @@ const marks = {
 export function doctorCommand(parent: Command): void {
   const command = parent
     .command('doctor')
-    .summary('check this machine, the cluster and the network, and say how to fix them')
+    .summary('check this machine, the cluster and the network')
     .description(
       'Checks the tools, the cluster, the address pool, the network and DNS against pcloud.yaml, and prints ' +
         'every problem with its remedy. On an installed cluster it takes the settings from git, and also ' +

@@ -9,7 +9,7 @@ export function envAccessRemoveCommand(access: Command): void {
     .command('remove <name>')
     .description("end someone's access, and replace the keys that they could read")
     .requiredOption('--env <name>', 'the environment');
-  withExamples(command, 'pcloud env access remove ci --env shop');
+  withExamples(command, 'pcloud env access remove auditor --env home');
   withChange(command).action(async (name: string, flags: ChangeOptions & { env: string }) => {
     const { removeAccess } = await import('../../workflows/access/remove.ts');
     printOutcome(await runJob(flags, (job) => removeAccess(job, flags.env, name)), (revoked) =>

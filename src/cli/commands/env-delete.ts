@@ -10,11 +10,7 @@ export function envDeleteCommand(env: Command): void {
     .command('delete <env>')
     .description('stop the apps and end all access; the repo and the volumes stay')
     .option('--delete-data', 'also delete the namespace, its volumes and the repo, for good');
-  withExamples(
-    command,
-    'pcloud env delete staging',
-    'pcloud env delete staging --delete-data --confirm staging',
-  );
+  withExamples(command, 'pcloud env delete home', 'pcloud env delete home --delete-data --confirm home');
   withChange(withConfirmName(withYes(command))).action(async (name: string, flags: Flags) => {
     const { deleteEnvironment } = await import('../../workflows/environments/delete.ts');
     const deletion = flags.deleteData ? 'delete-data' : 'keep-data';

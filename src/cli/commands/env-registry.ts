@@ -50,6 +50,7 @@ export function envRegistryCommand(env: Command): void {
   });
 
   const list = withEnv(registry.command('list')).description('list the logins, without their passwords');
+  withExamples(list, 'pcloud env registry list --env home');
   withTarget(withOutput(list)).action(async (flags: ListOptions & EnvFlag) => {
     const { listRegistries } = await loadWorkflows();
     const logins = await runJob(flags, (job) => listRegistries(job, flags.env));
@@ -62,6 +63,7 @@ export function envRegistryCommand(env: Command): void {
   });
 
   const remove = withEnv(registry.command('remove <host>')).description('forget a login');
+  withExamples(remove, 'pcloud env registry remove registry.example.com --env home');
   withChange(remove).action(async (host: string, flags: ChangeOptions & EnvFlag) => {
     const { removeRegistry } = await loadWorkflows();
     printOutcome(

@@ -5,7 +5,7 @@ import { runJob } from '../run-job.ts';
 
 export function envResumeCommand(env: Command): void {
   const command = env.command('resume <env>').description('start the apps of a suspended environment again');
-  withChange(withExamples(command, 'pcloud env resume staging')).action(
+  withChange(withExamples(command, 'pcloud env resume home')).action(
     async (name: string, flags: ChangeOptions) => {
       const { resumeEnvironment } = await import('../../workflows/environments/suspend.ts');
       printOutcome(

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import type { EnvironmentDetails } from '../../workflows/environments/show.ts';
-import { withOutput, withTarget, type ListOptions } from '../options.ts';
+import { withExamples, withOutput, withTarget, type ListOptions } from '../options.ts';
 import { printDocument, printFields } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 export function envShowCommand(env: Command): void {
   const command = env.command('show <env>').description("print an environment's state, settings and apps");
+  withExamples(command, 'pcloud env show home');
   withTarget(withOutput(command)).action(async (name: string, flags: ListOptions) => {
     const { showEnvironment } = await import('../../workflows/environments/show.ts');
     const details = await runJob(flags, (job) => showEnvironment(job, name));

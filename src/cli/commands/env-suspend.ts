@@ -7,7 +7,7 @@ export function envSuspendCommand(env: Command): void {
   const command = env
     .command('suspend <env>')
     .description('stop every app of an environment; data, secrets and addresses stay');
-  withChange(withExamples(command, 'pcloud env suspend staging')).action(
+  withChange(withExamples(command, 'pcloud env suspend home')).action(
     async (name: string, flags: ChangeOptions) => {
       const { suspendEnvironment } = await import('../../workflows/environments/suspend.ts');
       printOutcome(

@@ -6,6 +6,7 @@ import { runJob } from '../run-job.ts';
 export function historyCommand(parent: Command): void {
   const command = parent
     .command('history')
+    .summary('list the changes, and which one is live')
     .description('list the changes to the platform or to an environment, and which one is live')
     .option('--env <name>', "list this environment's changes, not the platform's")
     .option('-n, --limit <count>', 'list only this many of the newest', countOf);

@@ -8,6 +8,7 @@ type Flags = ChangeOptions & { out: string; sshKey?: string; ageRecipient?: stri
 export function keysAddCommand(keys: Command): void {
   const command = keys
     .command('add <name>')
+    .summary('add an operator, or another machine of yours')
     .description('add an operator, or another machine of yours: an SSH key, an age key and a kubeconfig')
     .requiredOption('--out <folder>', 'a new folder for the kubeconfig and the keys that pcloud makes')
     .option('--ssh-key <file>', 'their public SSH key (default: make one)')

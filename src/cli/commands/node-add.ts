@@ -12,6 +12,7 @@ const timeout = '30m';
 export function nodeAddCommand(node: Command): void {
   const command = node
     .command('add')
+    .summary('check and prepare machines, and join them to the cluster')
     .description("check machines, prepare them, and join them on the cluster's release of k3s")
     .argument('<hosts...>', 'each [USER@]HOST, as for ssh')
     .option('--pool <name>', 'the pool to join or to make (default: the one pool of that role)')

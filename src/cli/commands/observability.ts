@@ -33,7 +33,7 @@ export function observabilityCommand(parent: Command): void {
 
   const enable = observability
     .command('enable')
-    .summary('install VictoriaMetrics, Loki and Grafana, and with a webhook the alerts')
+    .summary('install VictoriaMetrics, Loki, Grafana and, if asked, alerts')
     .description(
       'Commits VictoriaMetrics, Loki with a log shipper, and Grafana, and waits until they are healthy. Given a ' +
         'webhook, it alerts on a failed reconcile, a degraded volume, a filling disk, a failed backup and an ' +
@@ -74,6 +74,7 @@ export function observabilityCommand(parent: Command): void {
 
   const disable = observability
     .command('disable')
+    .summary('uninstall all of it, and keep the volumes')
     .description("uninstall all of it; the volumes and Grafana's password stay for the next enable");
   withChange(withYes(withExamples(disable, 'pcloud observability disable'))).action(
     async (flags: ChangeOptions) => {

@@ -7,6 +7,7 @@ export function schemaCommand(program: Command): void {
   const names: SchemaName[] = ['config', 'cluster', 'environment', 'fleet'];
   const command = program
     .command('schema')
+    .summary('print the JSON Schema of a file that you write')
     .description('print the JSON Schema of a kind of file that you write, for an editor')
     .addArgument(new Argument('<file>', 'which kind of file').choices(names));
   withExamples(command, 'pcloud schema environment > environment.schema.json').action(

@@ -10,6 +10,7 @@ type Flags = ChangeOptions & Omit<Share, 'name'> & { env: string; passwordFile?:
 export function shareAddCommand(parent: Command): void {
   const command = parent
     .command('add <name>')
+    .summary('add storage that apps can share, or change its login or size')
     .description("add storage that an environment's apps can share, or change its login or size")
     .requiredOption('--env <name>', 'the environment')
     .option('--smb <//host/share>', 'an SMB share')
@@ -19,8 +20,8 @@ export function shareAddCommand(parent: Command): void {
     .option('--size <size>', "a volume of this size on the cluster's own storage, such as 100Gi");
   withExamples(
     command,
-    'pcloud share add films --env home --smb //nas.lan/films --username kim',
     'pcloud share add downloads --env home --size 100Gi',
+    'pcloud share add films --env home --smb //nas.lan/films --username kim',
   );
   withChange(command).action(async (name: string, flags: Flags) => {
     const { addShare, checkShare } = await import('../../workflows/shares/add.ts');

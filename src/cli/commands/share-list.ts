@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { withOutput, withTarget, type ListOptions } from '../options.ts';
+import { withExamples, withOutput, withTarget, type ListOptions } from '../options.ts';
 import { printList } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
@@ -8,6 +8,7 @@ export function shareListCommand(share: Command): void {
     .command('list')
     .description("list an environment's shares and the apps that use each")
     .requiredOption('--env <name>', 'the environment');
+  withExamples(command, 'pcloud share list --env home');
   withTarget(withOutput(command)).action(async (flags: ListOptions & { env: string }) => {
     const { listShares } = await import('../../workflows/shares/list.ts');
     await printList(

@@ -13,6 +13,7 @@ interface StatusFlags extends ListOptions {
 export function statusCommand(program: Command): void {
   const command = program
     .command('status')
+    .summary('show what is healthy, and the root cause of what is not')
     .description('show the platform, environments and apps, and the root cause of anything unhealthy')
     .option('-e, --env <name>', 'only this environment')
     .option('-w, --watch', 'print again on each change, until Ctrl-C or the timeout');

@@ -7,6 +7,7 @@ import { printStatus } from './status.ts';
 export function syncCommand(program: Command): void {
   const command = program
     .command('sync')
+    .summary('make Flux look at git now, and retry what has stalled')
     .description('make Flux look at git now, retry what has stalled, wait, and print the status')
     .option('-e, --env <name>', 'only this environment')
     .option('--dry-run', 'list what Flux would be asked to look at, and ask nothing')

@@ -8,12 +8,13 @@ type Flags = ChangeOptions & { env: string; app: string; claim?: string; fromEnv
 export function volumeAttachCommand(volume: Command): void {
   const command = volume
     .command('attach <volume>')
+    .summary('give a volume that has no owner to an app')
     .description('give a volume that has no owner to an app; the volume that the app has now is kept')
     .requiredOption('--env <name>', "the app's environment")
     .requiredOption('--app <name>', 'the app')
     .option('--claim <name>', "which of the app's volumes to replace, if it has several")
     .option('--from-env <name>', 'allow a volume from this other environment');
-  withExamples(command, 'pcloud volume attach home/old-vault--data --env home --app vault');
+  withExamples(command, 'pcloud volume attach home/old-vault--data --env home --app vaultwarden');
   withChange(withYes(command)).action(async (name: string, flags: Flags) => {
     const { attachVolume } = await import('../../workflows/volumes/attach.ts');
     const { env: environment, app, claim, fromEnv: fromEnvironment } = flags;

@@ -7,7 +7,7 @@ export function volumeDeleteCommand(volume: Command): void {
   const command = volume
     .command('delete <volume>')
     .description('delete a volume that has no owner, for good');
-  withExamples(command, 'pcloud volume delete home/vault--data --confirm home/vault--data');
+  withExamples(command, 'pcloud volume delete home/old-vault--data --confirm home/old-vault--data');
   withChange(withConfirmName(command)).action(async (name: string, flags: ChangeOptions) => {
     const { deleteVolume } = await import('../../workflows/volumes/delete.ts');
     printOutcome(

@@ -16,7 +16,7 @@ const timeout = '12h';
 export function volumeRestoreCommand(volume: Command): void {
   const command = volume
     .command('restore <app>')
-    .summary("bring an app's data back from the backup target; what it has now is kept")
+    .summary("bring an app's data back from the backup target")
     .description(
       "Copies the backups of an app's volumes into new ones, then restarts the app on them. The volumes that it " +
         'had are kept, with no owner. In place of an app you can name one claim, such as share-NAME.',
@@ -29,7 +29,11 @@ export function volumeRestoreCommand(volume: Command): void {
     .addOption(
       new Option('--empty', 'start an app that a restore left stopped, without its data').conflicts('at'),
     );
-  withExamples(command, 'pcloud volume restore vaultwarden --env home --at 2026-03-14');
+  withExamples(
+    command,
+    'pcloud volume restore vaultwarden --env home',
+    'pcloud volume restore vaultwarden --env home --at 2026-03-14',
+  );
   withChange(withYes(command), timeout).action(
     async (name: string, flags: ChangeOptions & { env: string; at?: string; empty?: boolean }) => {
       const { restoreAppVolumes } = await import('../../workflows/volumes/restore.ts');

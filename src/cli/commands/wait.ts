@@ -10,6 +10,7 @@ export function waitCommand(program: Command): void {
     'also until OIDC discovery and its keys answer for the issuer at this path',
   );
   const command = withEnv(program.command('wait [apps...]'))
+    .summary('wait until apps are healthy and their URLs answer')
     .description('wait until apps (default: all) are healthy and their URLs serve a valid certificate')
     .addOption(oidc.preset('/'));
   withExamples(
