@@ -39,7 +39,7 @@ export async function openPlatform(session: Session): Promise<Platform> {
     throw new PcloudError(
       'not-found',
       `the git server has no platform repo ${session.marker.repo}`,
-      'If bootstrap was interrupted, run `pcloud bootstrap` again.',
+      'If bootstrap was interrupted, run it again. If the server has lost its volume, `pcloud restore` refills it.',
     );
   }
   return readPlatform(await platformView(session, files), templates);

@@ -81,7 +81,8 @@ export async function readArchive(
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof PcloudError) throw error;
-    if (!(error as NodeJS.ErrnoException).syscall) throw damaged(file, messageOf(error));
+    // The library's own error quotes the file's first line, and the file may be a key.
+    if (!(error as NodeJS.ErrnoException).syscall) throw damaged(file, 'it cannot be decrypted and unpacked');
     throw new PcloudError('invalid-input', `cannot read ${file}: ${messageOf(error)}`, 'Check the path.');
   }
 

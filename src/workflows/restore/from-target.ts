@@ -65,7 +65,7 @@ export async function backupFromTarget(restoration: Restoration, url: string): P
     if (metallb.wanted(settings))
       steps.push(loadBalancerStep(await siteFor(restoration, observer, settings, metallb.name), []));
   }
-  return rescueRepos(restoration, observer, { backup, addressPool: network.addressPool! }, steps);
+  return rescueRepos(restoration, observer, { backup, addressPool: network.addressPool }, steps);
 }
 
 async function storageSteps(restoration: Restoration, observer: Observer, url: string): Promise<Step[]> {

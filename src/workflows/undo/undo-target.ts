@@ -27,6 +27,6 @@ export async function openUndoTarget(session: Session, environment?: string): Pr
   throw new PcloudError(
     'not-found',
     `the git server has no platform repo ${repo}`,
-    'If bootstrap was interrupted, run `pcloud bootstrap` again.',
+    'If bootstrap was interrupted, run it again. If the server has lost its volume, `pcloud restore` refills it.',
   );
 }

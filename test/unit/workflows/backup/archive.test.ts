@@ -57,6 +57,14 @@ describe('a backup file', () => {
     await expect(readArchive(`${file}.gone`, [key.identity], { signal })).rejects.toThrow('cannot read');
   });
 
+  it('is not quoted in the error when it turns out to be a key', async () => {
+    const file = join(newFolder(), 'recovery.key');
+    writeFileSync(file, `${key.identity}\n`);
+    await expect(readArchive(file, [key.identity], { signal })).rejects.toThrow(
+      /^(?!.*AGE-SECRET).*not a pcloud backup/,
+    );
+  });
+
   it('is refused after any cut or changed byte', async () => {
     const { file } = await archive();
     const whole = readFileSync(file);
