@@ -11,7 +11,14 @@ export interface Lists {
 }
 
 /** Plentiful, and read only to explain trouble. So they are read by namespace, until many have trouble. */
-const DETAILS = [kinds.Pod, kinds.ReplicaSet, kinds.Event, kinds.ConfigMap, kinds.ServiceAccount];
+const DETAILS = [
+  kinds.Pod,
+  kinds.ReplicaSet,
+  kinds.Event,
+  kinds.ConfigMap,
+  kinds.ServiceAccount,
+  kinds.PersistentVolume,
+];
 const FEW_NAMESPACES = 8;
 
 /** Flux reports every pass in an event, and says the same in a condition. */

@@ -1,20 +1,16 @@
 import { Repo } from '../git/repo.ts';
 import { Observer } from '../health/observer.ts';
 import type { Kube } from '../kube/kube.ts';
-import type { EnvironmentContext } from '../model/environment-context.ts';
 import type { RepoFiles } from '../model/repo-files.ts';
 import { SoftServe } from '../soft-serve/soft-serve.ts';
-import { SshConnection } from '../ssh/connection.ts';
+import type { SshConnection } from '../ssh/connection.ts';
 import type { Identity } from '../ssh/identity.ts';
 import { cacheFolder, memberFolders } from '../store/folders.ts';
-import { Keyring } from '../store/keyring.ts';
-import { pinOnFirstUse } from './access/colleague.ts';
-import { openOwnKey } from './access/own-key.ts';
+import type { Keyring } from '../store/keyring.ts';
 import { checkIsMember, keyringOf, type ClusterMarker } from './cluster-marker.ts';
 import { findCluster, type FoundCluster } from './find-cluster.ts';
+import { gitConnection, gitLoginAt, type GitLogin } from './git-login.ts';
 import type { Job } from './job.ts';
-import { followHostKey, gitAddressOf } from './keys/pinned-host-key.ts';
-import { openSshKey, operatorKeyPath } from './operator.ts';
 
 /** The target of a workflow: one cluster and its git server, with one connection to each. */
 export class Session {
@@ -31,21 +27,14 @@ export class Session {
     readonly kube: Kube,
     readonly marker: ClusterMarker,
     identity: Identity,
-    /** Set for a colleague, who holds this one environment and cannot read the platform repo. */
-    readonly colleague?: { context: EnvironmentContext; keyPath: string },
+    readonly colleague?: GitLogin['colleague'],
   ) {
-    const hub = job.member?.hub;
     if (job.member) checkIsMember(marker, job.member);
-    const address = gitAddressOf(marker);
     this.observer = new Observer(kube, job.signal);
-    this.connection =
-      hub?.connection ?? new SshConnection({ address, identity, signal: job.signal, dial: kube.dial });
-    this.server = hub?.server ?? new SoftServe(this.connection);
+    this.connection = gitConnection(job, kube, { marker, identity });
+    this.server = job.member?.hub.server ?? new SoftServe(this.connection);
     this.keyring = keyringOf(marker);
-    job.defer(() => {
-      this.observer.close();
-      if (!hub) this.connection.close();
-    });
+    job.defer(() => this.observer.close());
   }
 
   repo(name: string): Repo {
@@ -83,19 +72,11 @@ export async function openSession(job: Job): Promise<Session> {
   return sessionAt(job, await findCluster(job));
 }
 
-export async function sessionAt(job: Job, { kube, marker, card }: FoundCluster): Promise<Session> {
-  if (!card) return operatorSession(job, kube, marker);
-  const { id, hostKey, context } = card;
-  const keyring = new Keyring(id);
-  await pinOnFirstUse(keyring, hostKey);
-  const trusted = await followHostKey(keyring, marker);
-  const { identity, keyPath } = await openOwnKey(job, keyring, card.sshKeys);
-  return new Session(job, kube, trusted, identity, { context, keyPath });
+export async function sessionAt(job: Job, found: FoundCluster): Promise<Session> {
+  const { marker, identity, colleague } = await gitLoginAt(job, found);
+  return new Session(job, found.kube, marker, identity, colleague);
 }
 
-export async function operatorSession(job: Job, kube: Kube, marker: ClusterMarker): Promise<Session> {
-  if (job.member) return new Session(job, kube, marker, job.member.hub.connection.identity);
-  const keyring = keyringOf(marker);
-  const trusted = await followHostKey(keyring, marker);
-  return new Session(job, kube, trusted, await openSshKey(job, { privateKeyPath: operatorKeyPath(keyring) }));
+export function operatorSession(job: Job, kube: Kube, marker: ClusterMarker): Promise<Session> {
+  return sessionAt(job, { kube, marker });
 }

@@ -6,9 +6,13 @@ import type { Manifest, ObjectRef } from '../../model/objects.ts';
 import type { VolumeBackup } from '../backup/volume-backups.ts';
 import { amountOf } from '../catalog/resources.ts';
 import type { Plan } from '../plan.ts';
-import { claimRef, volumeRef, type ClaimObject, type VolumeObject } from '../volumes/volume.ts';
-
-export const missingDataLabel = 'pcloud/missing-data';
+import {
+  claimRef,
+  missingDataLabel,
+  volumeRef,
+  type ClaimObject,
+  type VolumeObject,
+} from '../volumes/volume.ts';
 
 /** Holds the claim that is to be made, for as long as an empty start is unfinished. */
 const pendingAnnotation = 'pcloud/starting-empty';
@@ -88,17 +92,6 @@ function reservedVolume(metadata: Manifest['metadata'], claim: BackedUpClaim, sp
     metadata,
     spec: { ...spec, volumeMode, persistentVolumeReclaimPolicy: 'Retain', claimRef: { namespace, name } },
   };
-}
-
-export function isPlaceholder({ metadata }: VolumeObject): boolean {
-  return metadata.labels?.[missingDataLabel] !== undefined;
-}
-
-/** The claim that a placeholder holds back, unless that has got another volume since. */
-export function heldClaimOf(
-  volume: VolumeObject & { status?: { phase?: string } },
-): VolumeObject['spec']['claimRef'] {
-  return isPlaceholder(volume) && volume.status?.phase !== 'Released' ? volume.spec.claimRef : undefined;
 }
 
 /** Makes the claim anew without its placeholder, so that it gets an empty volume. */

@@ -87,3 +87,17 @@ export function requireOwnerless({ object, owner, environment }: Volume): void {
     hints[owner.kind],
   );
 }
+
+/** On a placeholder: the volume that holds a claim whose data a restore did not find. */
+export const missingDataLabel = 'pcloud/missing-data';
+
+export function isPlaceholder({ metadata }: VolumeObject): boolean {
+  return metadata.labels?.[missingDataLabel] !== undefined;
+}
+
+/** The claim that a placeholder holds back, unless that has got another volume since. */
+export function heldClaimOf(
+  volume: VolumeObject & { status?: { phase?: string } },
+): VolumeObject['spec']['claimRef'] {
+  return isPlaceholder(volume) && volume.status?.phase !== 'Released' ? volume.spec.claimRef : undefined;
+}

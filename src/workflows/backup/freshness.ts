@@ -11,8 +11,7 @@ import {
   type LonghornVolume,
 } from '../../model/longhorn.ts';
 import type { KubeObject } from '../../model/objects.ts';
-import { heldClaimOf } from '../../plan/restore/volumes.ts';
-import type { VolumeObject } from '../../plan/volumes/volume.ts';
+import { heldClaimOf, missingDataLabel, type VolumeObject } from '../../plan/volumes/volume.ts';
 
 export interface VolumeFreshness {
   namespace: string;
@@ -60,7 +59,7 @@ export async function readFreshness(reader: Reader): Promise<Freshness> {
     reader.list<GitSource>(kinds.GitRepository),
     reader.get<BackupTarget>(backupTargetRef),
     reader.list<LonghornVolume>(kinds.LonghornVolume, longhornNamespace),
-    reader.list<VolumeObject>(kinds.PersistentVolume),
+    reader.list<VolumeObject>(kinds.PersistentVolume, undefined, missingDataLabel),
   ]);
   const volumes = [...longhornVolumes.flatMap(backedUp), ...claimed.flatMap(missing)].sort((a, b) =>
     `${a.namespace} ${a.claim}`.localeCompare(`${b.namespace} ${b.claim}`),

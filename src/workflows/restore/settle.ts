@@ -8,8 +8,7 @@ import { awaitEnvironmentRoot, awaitEnvironmentUnit } from '../../plan/environme
 import type { Plan } from '../../plan/plan.ts';
 import type { Platform } from '../../plan/platform/state.ts';
 import { appsUsing, type EnvironmentData } from '../../plan/restore/claims.ts';
-import { heldClaimOf, isPlaceholder } from '../../plan/restore/volumes.ts';
-import type { VolumeObject } from '../../plan/volumes/volume.ts';
+import { heldClaimOf, isPlaceholder, type VolumeObject } from '../../plan/volumes/volume.ts';
 import type { Step, StepContext } from '../../steps/step.ts';
 import { carryOutInStep } from '../carry-out.ts';
 import { fetchIfPresent } from '../open-repos.ts';

@@ -12,14 +12,19 @@ import { longhornVolumeRef, type LonghornVolume } from '../../model/longhorn.ts'
 import { isPlatformNamespace } from '../../model/names.ts';
 import type { VolumeBackup } from '../../plan/backup/volume-backups.ts';
 import {
-  isPlaceholder,
   longhornVolumeFor,
   persistentVolumeFor,
   placeholderFor,
   restoredBytes,
   type VolumeRestore,
 } from '../../plan/restore/volumes.ts';
-import { claimNameOf, volumeRef, type ClaimObject, type VolumeObject } from '../../plan/volumes/volume.ts';
+import {
+  claimNameOf,
+  isPlaceholder,
+  volumeRef,
+  type ClaimObject,
+  type VolumeObject,
+} from '../../plan/volumes/volume.ts';
 import type { StepContext } from '../../steps/step.ts';
 import { awaitGone } from '../../health/await-gone.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PcloudError } from '../../model/errors.ts';
-import type { Session } from '../session.ts';
+import type { SshConnection } from '../../ssh/connection.ts';
 import type { Target } from './target.ts';
 
 export interface GitAnswer {
@@ -19,15 +19,12 @@ const GRACE_MS = 2_000;
  */
 export function askForHeads(target: Target, repos: Promise<string[]>): () => Promise<GitAnswer> {
   const heads = new Map<string, string>();
-  const opening = repos.then(target.session);
+  const opening = repos.then(target.git);
   const asking = (async () => {
-    const session = await opening;
+    const connection = await opening;
     const { Exchange } = await import('../../git/protocol.ts');
     const ask = async (name: string): Promise<void> => {
-      const exchange = await Exchange.open(
-        { connection: session.connection, name, branch: target.marker.branch },
-        'read',
-      );
+      const exchange = await Exchange.open({ connection, name, branch: target.marker.branch }, 'read');
       exchange.decline();
       if (exchange.head) heads.set(name, exchange.head);
     };
@@ -39,9 +36,9 @@ export function askForHeads(target: Target, repos: Promise<string[]>): () => Pro
   return async () => {
     try {
       // Opening may ask for a passphrase, which is not the server's time.
-      const session = await opening;
+      const connection = await opening;
       const isDone = await Promise.race([asking.then(() => true), sleep(GRACE_MS, false, { ref: false })]);
-      return isDone || heads.size > 0 ? { heads } : { heads, failure: silence(session) };
+      return isDone || heads.size > 0 ? { heads } : { heads, failure: silence(connection) };
     } catch (error) {
       target.kube.signal.throwIfAborted();
       if (error instanceof PcloudError) return { heads, failure: error };
@@ -50,7 +47,7 @@ export function askForHeads(target: Target, repos: Promise<string[]>): () => Pro
   };
 }
 
-function silence({ connection: { address } }: Session): PcloudError {
+function silence({ address }: SshConnection): PcloudError {
   return new PcloudError(
     'unreachable',
     `the git server at ${address.host} port ${address.port} does not answer`,

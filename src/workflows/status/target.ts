@@ -2,6 +2,7 @@ import type { Kube } from '../../kube/kube.ts';
 import type { EnvironmentContext } from '../../model/environment-context.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { checkEnvironmentName } from '../../model/names.ts';
+import type { SshConnection } from '../../ssh/connection.ts';
 import type { ClusterMarker } from '../cluster-marker.ts';
 import { findCluster } from '../find-cluster.ts';
 import type { Job } from '../job.ts';
@@ -17,8 +18,8 @@ export interface Target {
   /** The one environment to look at. */
   environment?: string;
   colleague?: EnvironmentContext;
-  /** Only the git server needs one, and with it this machine's keys. */
-  session: () => Promise<Session>;
+  /** Only this needs the keys of this machine. */
+  git: () => Promise<SshConnection>;
 }
 
 export async function targetOf(source: StatusSource, { environment }: StatusOptions): Promise<Target> {
@@ -37,13 +38,16 @@ export async function targetOf(source: StatusSource, { environment }: StatusOpti
 
 function ofSession(session: Session): Target {
   const { kube, marker, colleague } = session;
-  return { kube, marker, colleague: colleague?.context, session: () => Promise.resolve(session) };
+  return { kube, marker, colleague: colleague?.context, git: () => Promise.resolve(session.connection) };
 }
 
 async function ofJob(job: Job): Promise<Target> {
   const found = await findCluster(job);
-  let opening: Promise<Session> | undefined;
-  const session = (): Promise<Session> =>
-    (opening ??= import('../session.ts').then(({ sessionAt }) => sessionAt(job, found)));
-  return { kube: found.kube, marker: found.marker, colleague: found.card?.context, session };
+  const { kube, marker, card } = found;
+  async function connect(): Promise<SshConnection> {
+    const { gitConnection, gitLoginAt } = await import('../git-login.ts');
+    return gitConnection(job, kube, await gitLoginAt(job, found));
+  }
+  let connecting: Promise<SshConnection> | undefined;
+  return { kube, marker, colleague: card?.context, git: () => (connecting ??= connect()) };
 }

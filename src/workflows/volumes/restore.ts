@@ -9,11 +9,12 @@ import { appNames } from '../../plan/apps/record.ts';
 import { awaitApps } from '../../plan/apps/waits.ts';
 import { parseMoment, type VolumeBackup } from '../../plan/backup/volume-backups.ts';
 import type { Plan } from '../../plan/plan.ts';
-import { isPlaceholder, type VolumeRestore } from '../../plan/restore/volumes.ts';
+import { type VolumeRestore } from '../../plan/restore/volumes.ts';
 import { pendingClaimOf, planAttach } from '../../plan/volumes/attach.ts';
 import {
   claimNameOf,
   claimRef,
+  isPlaceholder,
   volumeRef,
   type ClaimObject,
   type VolumeObject,

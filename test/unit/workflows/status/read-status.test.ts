@@ -94,8 +94,8 @@ async function read(objects: any[], log = '', forbidden?: string) {
     get: async (ref) => matching(ref, ref.namespace).find(({ metadata }) => metadata.name === ref.name),
     logs: async () => (requests.push('log'), Readable.from([log])),
   };
-  const session = () => Promise.reject(new PcloudError('missing-keys', 'no keys', ''));
-  const report = await statusOf({ kube, marker: { repo: 'pcloud', branch: 'main' } as any, session });
+  const git = () => Promise.reject(new PcloudError('missing-keys', 'no keys', ''));
+  const report = await statusOf({ kube, marker: { repo: 'pcloud', branch: 'main' } as any, git });
   return { report, requests, problem: report.environments[0]?.apps[0].problems[0] };
 }
 
