@@ -51,6 +51,7 @@ import { nodeListCommand } from './commands/node-list.ts';
 import { nodeRemoveCommand } from './commands/node-remove.ts';
 import { nodeUpgradeCommand } from './commands/node-upgrade.ts';
 import { observabilityCommand } from './commands/observability.ts';
+import { repairCommand } from './commands/repair.ts';
 import { restoreCommand } from './commands/restore.ts';
 import { rollbackCommand } from './commands/rollback.ts';
 import { schemaCommand } from './commands/schema.ts';
@@ -60,6 +61,7 @@ import { shareRemoveCommand } from './commands/share-remove.ts';
 import { statusCommand } from './commands/status.ts';
 import { syncCommand } from './commands/sync.ts';
 import { uiCommand } from './commands/ui.ts';
+import { upgradeCommand } from './commands/upgrade.ts';
 import { volumeAttachCommand } from './commands/volume-attach.ts';
 import { volumeDeleteCommand } from './commands/volume-delete.ts';
 import { volumeListCommand } from './commands/volume-list.ts';
@@ -166,6 +168,8 @@ export function createProgram(): Command {
   configGetCommand(config);
   configSetCommand(config);
 
+  repairCommand(program);
+  upgradeCommand(program);
   destroyCommand(program);
 
   program.commandsGroup('Keys and access:');

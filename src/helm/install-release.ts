@@ -11,14 +11,16 @@ export interface ReleaseInstall extends ReleaseName {
   /** Milliseconds, for each of Helm's waits. */
   timeout: number;
   signal: AbortSignal;
+  /** Runs no hook and waits for nothing, since a release that is broken would fail both. */
+  bare?: boolean;
 }
 
 /**
  * Installs or upgrades, also after an interrupted attempt. Nothing is undone on failure, since undoing an
- * install deletes volumes. The caller holds the cluster's lock, and Flux must not own the release yet.
+ * install deletes volumes. The caller holds the cluster's lock, and Flux must not be acting on the release.
  */
 export async function installRelease(kube: Kube, install: ReleaseInstall): Promise<void> {
-  const { name, namespace, chartFile, values, timeout, signal } = install;
+  const { name, namespace, chartFile, values, timeout, signal, bare } = install;
   const { proxyUrl } = kube.passage;
   const [helm] = await Promise.all([findHelm(), recoverRelease(kube.withSignal(signal), install)]);
   await runHelm({
@@ -34,8 +36,7 @@ export async function installRelease(kube: Kube, install: ReleaseInstall): Promi
       '--create-namespace',
       '--values=-',
       '--reset-values',
-      '--wait',
-      '--wait-for-jobs',
+      ...(bare ? ['--no-hooks'] : ['--wait', '--wait-for-jobs']),
       `--timeout=${Math.ceil(timeout / 1000)}s`,
       // After a server-side install Helm would go on co-owning fields, and Flux could never remove them.
       ...(helm.major >= 4 ? ['--server-side=false'] : []),

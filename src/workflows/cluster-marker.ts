@@ -22,6 +22,8 @@ export interface ClusterMarker extends PublishedHostKey {
   recoveryRecipient?: string;
   /** From the start of `destroy` until the cluster is back: a `Teardown`, as JSON. */
   teardown?: string;
+  /** While a `repair` is unfinished: the commit that it set out from. */
+  repair?: string;
 }
 
 const metadata = { name: 'pcloud', namespace: 'kube-system' };

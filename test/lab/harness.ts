@@ -142,6 +142,11 @@ export class Lab {
     await call(this.paths.controlSocket, 'restartApiServer');
   }
 
+  /** Kills every container and the control plane, and resolves when the API server is back. */
+  async cutPower() {
+    await call(this.paths.controlSocket, 'cutPower');
+  }
+
   /** Starts an empty cluster beside the lab's own, and adds it to the kubeconfig as the context `name`. */
   async addCluster(name: string, options: { nodes?: number } = {}) {
     const { controlSocket } = this.paths;

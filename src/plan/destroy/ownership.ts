@@ -94,7 +94,7 @@ export function namespacesIn(objects: Found[], parts: string[]): string[] {
   // Longhorn's manager makes workloads of its own.
   shared.delete(longhorn.namespace);
   const ofParts = components
-    .filter(({ name, podSecurity }) => podSecurity && parts.includes(name))
+    .filter((part) => 'podSecurity' in part && parts.includes(part.name))
     .map(({ namespace }) => namespace);
   return [
     ...[fluxNamespace, 'pcloud-access', ...ofParts].filter((name) => !shared.has(name)),

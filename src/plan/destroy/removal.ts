@@ -102,6 +102,15 @@ export function sortObjects(objects: Found[], scope: Scope): Sorted {
     .flatMap(ofDefinition)
     .filter((object) => isOwn(object) && !isFluxObject(object));
 
+  const handReleases = new Set(
+    objects
+      .filter((object) => !ownerOf(object))
+      .map(({ metadata }) => `${metadata.namespace}/${metadata.annotations?.['meta.helm.sh/release-name']}`),
+  );
+  const isHandRecord = (object: Found): boolean =>
+    isReleaseRecord(object) &&
+    handReleases.has(`${object.metadata.namespace}/${object.metadata.labels!.name}`);
+
   const isCustom = new Set(custom);
   const isLoose = (object: Found): boolean =>
     !object.metadata.ownerReferences?.length &&
@@ -109,7 +118,8 @@ export function sortObjects(objects: Found[], scope: Scope): Sorted {
     !isDefinition(object) &&
     !isFluxObject(object) &&
     !isCustom.has(object) &&
-    !goesWithData(object);
+    !goesWithData(object) &&
+    !isHandRecord(object);
   const loose = objects.filter(isLoose);
   const installed = loose.filter((object) => ownerOf(object) !== undefined);
   const isApp = (object: Found): boolean => ownerOf(object) === ofEnvironment;

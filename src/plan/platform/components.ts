@@ -65,6 +65,8 @@ export const longhorn: Component = {
       // Or a stopped app, and one that runs only now and then, would have no backups.
       allowRecurringJobWhileVolumeDetached: true,
       upgradeChecker: false,
+      // Or the volumes would stay on their old engine after an upgrade.
+      concurrentAutomaticEngineUpgradePerNodeLimit: 1,
       // An only copy is always the last one, so upstream's policy would block every drain for good.
       nodeDrainPolicy: replicas === 1 ? 'allow-if-replica-is-stopped' : 'block-if-contains-last-replica',
       nodeDownPodDeletionPolicy: 'delete-both-statefulset-and-deployment-pod',

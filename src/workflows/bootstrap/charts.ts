@@ -17,16 +17,21 @@ export interface PackagedChart {
   bytes: Buffer;
 }
 
-/** Each chart at its pinned version: from `chartsDir`, else from the cache, else downloaded. */
-export async function gatherCharts(job: Job, names: string[], chartsDir?: string): Promise<PackagedChart[]> {
+/** Each chart at its pinned version, or that in `versions`: from `chartsDir`, else from the cache, else downloaded. */
+export async function gatherCharts(
+  job: Job,
+  names: string[],
+  chartsDir?: string,
+  versions: Record<string, string> = {},
+): Promise<PackagedChart[]> {
   checkFolder(chartsDir);
   const scratch = await scratchFolder(job);
   const gather = async (name: string): Promise<PackagedChart> => {
     const upstream = upstreamCharts[name];
-    const version = upstream?.version ?? ownChartVersion(name);
+    const version = upstream ? (versions[name] ?? upstream.version) : ownChartVersion(name);
     const fileName = chartFileName(name, version);
     let file = upstream && (await findLocally(job, name, fileName, scratch, chartsDir));
-    if (upstream) file ??= await pullChart({ name, ...upstream }, cacheFolder('charts'), job.signal);
+    if (upstream) file ??= await pullChart({ name, ...upstream, version }, cacheFolder('charts'), job.signal);
     if (!file) await writeFile((file = join(scratch, fileName)), await packOwnChart(name));
     return { name, version, file, bytes: await readFile(file) };
   };

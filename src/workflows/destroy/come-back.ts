@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { noFiles } from '../../git/commit-files.ts';
 import { awaitLonghornUsable } from '../../health/longhorn.ts';
 import { kinds } from '../../kube/kinds.ts';
-import type { Kube } from '../../kube/kube.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { platformRoot } from '../../model/flux-objects.ts';
 import { environmentRepo } from '../../model/names.ts';

@@ -49,7 +49,7 @@ export async function setSettings(job: Job, wish: SettingsWish): Promise<Outcome
   return outcome;
 }
 
-function settingPath(key: string, origin: string): ValuePath {
+export function settingPath(key: string, origin: string): ValuePath {
   const path = declaredPath(settingsSchema, key, origin);
   if (schemaAt(settingsSchema, path)) return path;
   const known = Object.keys(settingsSchema.properties).join(', ');

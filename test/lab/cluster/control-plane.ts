@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { apiServerIp, type LabPaths, serviceRange } from '../layout.ts';
 
 const etcdUrl = 'http://127.0.0.1:2379';
 
-/** Resolves when the API server is ready, to the function that restarts it. */
+/** Resolves when the API server is ready, to the functions that restart it and the whole control plane. */
 export async function startControlPlane(paths: LabPaths, api: Api) {
   const state = (name: string) => join(paths.state, name);
 
@@ -36,31 +36,49 @@ export async function startControlPlane(paths: LabPaths, api: Api) {
     return child;
   }
 
-  start(paths, 'etcd', {
-    'data-dir': state('etcd'),
-    'listen-client-urls': etcdUrl,
-    'advertise-client-urls': etcdUrl,
-    // A lone member still waits out one election.
-    'heartbeat-interval': 50,
-    'election-timeout': 250,
-  });
-  let apiServer = await startApiServer();
+  const startEtcd = () =>
+    start(paths, 'etcd', {
+      'data-dir': state('etcd'),
+      'listen-client-urls': etcdUrl,
+      'advertise-client-urls': etcdUrl,
+      // A lone member still waits out one election.
+      'heartbeat-interval': 50,
+      'election-timeout': 250,
+    });
   const client = { kubeconfig: paths.kubeconfig, 'leader-elect': false, 'secure-port': 0 };
-  start(paths, 'kube-scheduler', client);
-  start(paths, 'kube-controller-manager', {
-    ...client,
-    // The simulated nodes send no heartbeats.
-    controllers: '*,-node-lifecycle-controller',
-    'root-ca-file': state('ca.crt'),
-    'service-account-private-key-file': state('server.key'),
-    'flex-volume-plugin-dir': state('flex-volumes'),
+  const startControllers = () => [
+    start(paths, 'kube-scheduler', client),
+    start(paths, 'kube-controller-manager', {
+      ...client,
+      // The simulated nodes send no heartbeats.
+      controllers: '*,-node-lifecycle-controller',
+      'root-ca-file': state('ca.crt'),
+      'service-account-private-key-file': state('server.key'),
+      'flex-volume-plugin-dir': state('flex-volumes'),
+    }),
+  ];
+  const startAll = async () => ({
+    etcd: startEtcd(),
+    apiServer: await startApiServer(),
+    controllers: startControllers(),
   });
 
-  return async () => {
-    apiServer.removeAllListeners('exit').kill('SIGKILL');
-    await once(apiServer, 'exit');
-    apiServer = await startApiServer();
+  let running = await startAll();
+  return {
+    async restartApiServer() {
+      await kill(running.apiServer);
+      running.apiServer = await startApiServer();
+    },
+    async restartAll() {
+      await Promise.all(Object.values(running).flat().map(kill));
+      running = await startAll();
+    },
   };
+}
+
+function kill(child: ChildProcess) {
+  child.removeAllListeners('exit').kill('SIGKILL');
+  return once(child, 'exit');
 }
 
 function start(paths: LabPaths, program: string, flags: object) {

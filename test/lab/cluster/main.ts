@@ -52,7 +52,7 @@ async function startCluster() {
   );
   const api = new Api({ ca: ca.cert, ...admin });
   const cluster: Cluster = { api, signal: new AbortController().signal, log, settings, paths, ca, services };
-  const restartApiServer = await startControlPlane(paths, api);
+  const { restartApiServer, restartAll } = await startControlPlane(paths, api);
 
   const forwarders = new Forwarders(log);
   void reconcile(cluster, ['Service', 'EndpointSlice'], (current, slices) => {
@@ -67,5 +67,6 @@ async function startCluster() {
     ['ServiceAccount', 'ConfigMap'],
     (accounts, maps) => named(accounts, 'default', 'default') && named(maps, 'kube-root-ca.crt', 'default'),
   );
-  return { restartApiServer, ...(settings.guest && serveAsGuest(cluster, nodes, admin)) };
+  const cutPower = () => nodes.cutPower(restartAll);
+  return { restartApiServer, cutPower, ...(settings.guest && serveAsGuest(cluster, nodes, admin)) };
 }

@@ -88,6 +88,16 @@ export class Nodes {
     );
   }
 
+  /** Kills every container. Once `whileOff` has ended, all pods start again at once. */
+  async cutPower(whileOff: () => Promise<void>) {
+    const names = [...this.withKubelet];
+    this.withKubelet.clear();
+    await Promise.all(names.map((name) => this.stopContainers(name)));
+    await whileOff();
+    for (const name of names) this.withKubelet.add(name);
+    this.sync();
+  }
+
   private sync() {
     const present = new Set(this.pods.map(({ metadata }) => metadata.uid));
     for (const [uid, worker] of this.workers) {

@@ -8,6 +8,7 @@ import { asLeader } from '../leader.ts';
 import { serveWebhook } from '../webhook.ts';
 import { decodeBackupUrl } from './backup-store.ts';
 import { manageBackups } from './backup-target.ts';
+import { upgradeEngines } from './engines.ts';
 import { manageRecurringJobs } from './recurring-jobs.ts';
 import { manageSnapshots, manageVolumes } from './volumes.ts';
 import { flag, isRolledOut, managedByLonghorn, namespaceOf, workload } from './workloads.ts';
@@ -31,6 +32,7 @@ export async function runManager(launch: Launch) {
           applyDefaults,
           deployEngineImage,
           manageVolumes,
+          upgradeEngines,
           manageSnapshots,
           manageBackups,
           manageRecurringJobs,
@@ -122,6 +124,8 @@ function deployEngineImage(launch: Launch) {
     ['EngineImage', `DaemonSet?metadata.name=${daemonSetName}`],
     async (engines, [daemonSet]) => {
       const engine = named(engines, name, namespace);
+      if (!engine)
+        await api.apply('Setting', { metadata: { name: 'default-engine-image', namespace }, value: image });
       if (!engine) return api.create('EngineImage', { metadata: { name, namespace }, spec: { image } });
       if (!daemonSet)
         await api.create('DaemonSet', workload(launch, daemonSetName, [{ name: daemonSetName, image }]));

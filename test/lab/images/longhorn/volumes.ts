@@ -33,6 +33,7 @@ export function manageVolumes(launch: Launch) {
         await api.setStatus('Volume', volume, {
           state: user ? 'attached' : 'detached',
           robustness: user ? robustness : 'unknown',
+          currentImage: volume.spec.image ?? '',
           currentNodeID: user?.spec.nodeName ?? '',
           lastBackup: last?.lastBackupName ?? '',
           lastBackupAt: last?.lastBackupAt ?? '',
