@@ -1,8 +1,9 @@
 // One bundle split by command: a command loads only the libraries that it uses.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { bundleOptions } from './bundle-options.js';
+import { noticesOf } from './notices.js';
 
 const outdir = join(import.meta.dirname, 'dist');
 rmSync(outdir, { recursive: true, force: true });
@@ -14,6 +15,7 @@ const program = build({
   splitting: true,
   minifyWhitespace: true,
   minifySyntax: true,
+  metafile: true,
 });
 // The page of `pcloud ui`, which no command imports.
 const page = build({
@@ -22,9 +24,11 @@ const page = build({
   outdir: join(outdir, 'page'),
   bundle: true,
   minify: true,
+  metafile: true,
   format: 'esm',
   target: 'es2023',
   loader: { '.html': 'copy', '.svg': 'copy' },
   logLevel: 'warning',
 });
-await Promise.all([program, page]);
+const inputs = (await Promise.all([program, page])).flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync(join(outdir, 'NOTICES.txt'), noticesOf(inputs));

@@ -27,6 +27,14 @@ function packagesMatchLock() {
 function buildIsCurrent() {
   const changedAt = (path) => statSync(join(checkout, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const sources = readdirSync(join(checkout, 'src'), { recursive: true }).map((path) => join('src', path));
-  const inputs = [...sources, 'src', 'build.js', 'bundle-options.js', 'package.json', 'package-lock.json'];
+  const inputs = [
+    ...sources,
+    'src',
+    'build.js',
+    'bundle-options.js',
+    'notices.js',
+    'package.json',
+    'package-lock.json',
+  ];
   return changedAt('dist/main.js') > Math.max(...inputs.map(changedAt));
 }
