@@ -34,7 +34,7 @@ export function completionCommand(program: Command): void {
     .action((shell: keyof typeof scripts) => printResult(scripts[shell]));
   withExamples(
     command,
-    'source <(pcloud completion bash)',
+    'eval "$(pcloud completion bash)"',
     'source <(pcloud completion zsh)',
     'pcloud completion fish | source',
   );
