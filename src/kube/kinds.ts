@@ -62,8 +62,10 @@ export const kinds = {
   IngressRoute: namespaced('traefik.io/v1alpha1', 'IngressRoute'),
   IPAddressPool: namespaced('metallb.io/v1beta1', 'IPAddressPool'),
   L2Advertisement: namespaced('metallb.io/v1beta1', 'L2Advertisement'),
+  LonghornBackupTarget: namespaced(LONGHORN, 'BackupTarget'),
   LonghornEngineImage: namespaced(LONGHORN, 'EngineImage'),
   LonghornNode: namespaced(LONGHORN, 'Node'),
+  LonghornRecurringJob: namespaced(LONGHORN, 'RecurringJob'),
   LonghornReplica: namespaced(LONGHORN, 'Replica'),
   LonghornVolume: namespaced(LONGHORN, 'Volume'),
 };
@@ -77,7 +79,7 @@ export function knownResource(kind: ObjectKind): Resource | undefined {
 }
 
 export function isKind(object: ObjectKind, ...candidates: ObjectKind[]): boolean {
-  return candidates.some((candidate) => kindKey(candidate) === kindKey(object));
+  return candidates.some(({ apiVersion, kind }) => kind === object.kind && apiVersion === object.apiVersion);
 }
 
 /** The API group; `''` for the core group. */

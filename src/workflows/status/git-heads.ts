@@ -19,9 +19,11 @@ const GRACE_MS = 2_000;
  */
 export function askForHeads(target: Target, repos: Promise<string[]>): () => Promise<GitAnswer> {
   const heads = new Map<string, string>();
-  const opening = repos.then(target.git);
+  // The log-in runs beside the lists, but no passphrase is asked for an environment that does not exist.
+  const opening = target.environment ? repos.then(target.git) : target.git();
   const asking = (async () => {
     const connection = await opening;
+    connection.warmUp();
     const { Exchange } = await import('../../git/protocol.ts');
     const ask = async (name: string): Promise<void> => {
       const exchange = await Exchange.open({ connection, name, branch: target.marker.branch }, 'read');
@@ -31,7 +33,8 @@ export function askForHeads(target: Target, repos: Promise<string[]>): () => Pro
     const [first] = await Promise.allSettled((await repos).map(ask));
     if (first?.status === 'rejected') throw first.reason;
   })();
-  asking.catch(() => {});
+  // The caller meets a failure of `repos` by itself.
+  void Promise.allSettled([repos, asking]);
 
   return async () => {
     try {

@@ -2,9 +2,10 @@ import { hasCode } from '../../model/errors.ts';
 import { assemble, reportWithoutCluster, reposToAsk } from './assemble.ts';
 import { askForHeads } from './git-heads.ts';
 import { examinerOf } from './health.ts';
+import { prefetchTree } from './prefetch.ts';
 import type { StatusOptions, StatusReport } from './report.ts';
 import { type StatusSource, type Target, targetOf } from './target.ts';
-import { environmentsIn, prefetchTree, readTree } from './tree.ts';
+import { environmentsIn, readTree } from './tree.ts';
 
 /** Reads the tree once. A cluster or a git server that is down, or is not who it was, is part of the answer. */
 export async function readStatus(source: StatusSource, options: StatusOptions = {}): Promise<StatusReport> {

@@ -1,8 +1,6 @@
 import pMap from 'p-map';
 import { commitOf, type Kustomization, type Source, sourceOf } from '../../flux/objects.ts';
 import type { Examiner, Health } from '../../health/examiner.ts';
-import { JUDGED_KINDS } from '../../health/judge-object.ts';
-import { RELEASE_LABEL } from '../../health/judge-release.ts';
 import type { Reader } from '../../health/reader.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { PcloudError } from '../../model/errors.ts';
@@ -37,17 +35,6 @@ export interface Tree extends Pick<StatusReport, 'addresses' | 'volumes' | 'disk
 }
 
 type Facts = EnvironmentFacts & { domain?: string; granted: AddressStatus[] };
-
-/** Asks for the lists side by side. The judges would ask for one after another. */
-export function prefetchTree(reader: Reader, { environment }: Target): void {
-  const flux = [kinds.Kustomization, kinds.GitRepository, kinds.HelmRelease];
-  const platform = environment
-    ? []
-    : [kinds.Namespace, kinds.Node, kinds.LonghornNode, kinds.LonghornVolume, kinds.PersistentVolume];
-  for (const kind of [...flux, ...JUDGED_KINDS, kinds.Certificate, kinds.IngressRoute, ...platform]) {
-    reader.list(kind, environment, RELEASE_LABEL).catch(() => {});
-  }
-}
 
 export async function environmentsIn(reader: Reader, { environment, colleague }: Target): Promise<string[]> {
   if (environment === undefined) return environmentNames(reader);

@@ -8,9 +8,10 @@ import { untilAborted } from '../../ssh/until-aborted.ts';
 import { assemble, reportWithoutCluster, reposToAsk } from './assemble.ts';
 import { keepTransitionTimes } from './conditions.ts';
 import { askForHeads, type GitAnswer } from './git-heads.ts';
+import { prefetchTree } from './prefetch.ts';
 import type { StatusOptions, StatusReport } from './report.ts';
 import { type StatusSource, type Target, targetOf } from './target.ts';
-import { environmentsIn, prefetchTree, readTree, type Tree } from './tree.ts';
+import { environmentsIn, readTree, type Tree } from './tree.ts';
 
 /** Neither a push nor a dead server causes an event, so both are asked about this often. */
 const PULSE_MS = 10_000;

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { describeStatus } from '../../../../src/cli/status-output.ts';
 import { kindKey, kinds } from '../../../../src/kube/kinds.ts';
@@ -77,6 +78,7 @@ function environment(name: string, pod?: { spec?: object; status: object }) {
 
 async function read(objects: any[], log = '', forbidden?: string) {
   const requests: string[] = [];
+  const firstAnswer = setImmediate().then(() => [...requests]);
   const all = [unit('flux-system', 'pcloud', './'), ...objects];
   const matching = (kind, namespace) =>
     all.filter(
@@ -89,14 +91,24 @@ async function read(objects: any[], log = '', forbidden?: string) {
     async list(kind, { namespace }) {
       if (kind.kind === forbidden) throw new PcloudError('forbidden', 'not for you', '');
       requests.push(`list ${kind.kind}`);
+      await firstAnswer;
       return matching(kind, namespace);
     },
     get: async (ref) => matching(ref, ref.namespace).find(({ metadata }) => metadata.name === ref.name),
     logs: async () => (requests.push('log'), Readable.from([log])),
   };
   const git = () => Promise.reject(new PcloudError('missing-keys', 'no keys', ''));
-  const report = await statusOf({ kube, marker: { repo: 'pcloud', branch: 'main' } as any, git });
-  return { report, requests, problem: report.environments[0]?.apps[0].problems[0] };
+  const report = await statusOf({
+    kube,
+    marker: { repo: 'pcloud', branch: 'main', components: 'metallb,longhorn' } as any,
+    git,
+  });
+  return {
+    report,
+    requests,
+    sentAtOnce: await firstAnswer,
+    problem: report.environments[0]?.apps[0].problems[0],
+  };
 }
 
 const crashed = {
@@ -109,6 +121,11 @@ const many = (count: number, pod?) =>
   Array.from({ length: count }, (_, index) => Object.values(environment(`e${index}`, pod))).flat();
 
 describe('a large cluster', () => {
+  it('is asked for every list before the first has answered', async () => {
+    const { requests, sentAtOnce } = await read(many(3));
+    expect(sentAtOnce).toEqual(requests);
+  });
+
   it('takes no more requests than a small one, and none for events, logs or Secrets', async () => {
     const [small, large] = [await read(many(1)), await read(many(200))];
     expect([large.report.healthy, large.report.environments.length]).toEqual([true, 200]);
