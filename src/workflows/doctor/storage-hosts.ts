@@ -1,6 +1,7 @@
 import { kinds } from '../../kube/kinds.ts';
 import type { Kube } from '../../kube/kube.ts';
 import { conditionOf, type LiveObject } from '../../kube/objects.ts';
+import { hostAnnotation } from '../../model/nodes.ts';
 import { longhorn } from '../../plan/platform/components.ts';
 import { takesPods, type Node } from '../cluster-facts.ts';
 import { notChecked, ok, problem, problemOf, some, warning, type Verdict } from './finding.ts';
@@ -44,7 +45,8 @@ runs() { systemctl is-active -q "$1.service" "$1.socket" 2>/dev/null || pgrep -x
 if has iscsiadm; then runs iscsid || echo iscsid; else echo iscsi; fi
 test -d /sys/module/iscsi_tcp || modinfo iscsi_tcp >/dev/null 2>&1 || echo module
 has mount.nfs || echo nfs
-runs multipathd && ! grep -qs '^[^#]*devnode.*sd' /etc/multipath.conf && echo multipath
+runs multipathd && ! grep -Eqs '^[^#]*(devnode.*sd|VIRTUAL-DISK)' /etc/multipath.conf /etc/multipath/conf.d/*.conf &&
+  echo multipath
 has bash curl findmnt grep awk blkid lsblk || echo programs
 has findmnt || exit 0
 findmnt -no PROPAGATION / | grep -q shared || echo propagation
@@ -80,20 +82,29 @@ export async function checkStorageHosts(
   };
   const hosts = nodes.filter(takesPods);
   const results = await Promise.all(hosts.map(lacksOf));
-  const where = (test: (found?: Lack[]) => boolean | undefined): string =>
-    some(namesOf(hosts.filter((_, index) => test(results[index]))));
+  const where = (test: (found: Lack[] | undefined, node: Node) => boolean | undefined): string =>
+    some(namesOf(hosts.filter((node, index) => test(results[index], node))));
   const verdicts = Object.entries(lacks).flatMap(([lack, verdict]) => {
     const names = where((found) => found?.includes(lack as Lack));
     return names ? [{ ...verdict, found: `${names}: the machine ${verdict.found}` }] : [];
   });
-  const [fit, unseen] = [where((found) => found?.length === 0), where((found) => !found)];
+  const fit = where((found) => found?.length === 0);
   if (fit) verdicts.push(ok(`${fit}: the machine has what Longhorn needs`));
-  if (unseen && !shell) {
+  if (shell) return [...verdicts, ...failures];
+  const own = where((found, node) => !found && wasPrepared(node));
+  if (own) verdicts.push(ok(`${own}: pcloud prepared the machine when it installed k3s`));
+  const unseen = where((found, node) => !found && !wasPrepared(node));
+  if (unseen) {
     const remedy =
       '`pcloud doctor --ssh USER` looks on the machines. Bootstrap stops if Longhorn finds iSCSI missing.';
     verdicts.push(notChecked(`Longhorn has not reported on ${unseen}`, remedy));
   }
-  return [...verdicts, ...failures];
+  return verdicts;
+}
+
+/** `cluster up` and `node add` mark a node last, once its machine has Longhorn's packages, module and daemon. */
+function wasPrepared({ metadata }: Node): boolean {
+  return metadata.annotations?.[hostAnnotation] !== undefined;
 }
 
 function reportedLacks(report: LiveObject | undefined): Lack[] | undefined {

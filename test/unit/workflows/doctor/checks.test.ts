@@ -122,6 +122,16 @@ describe("Longhorn's needs", () => {
     );
   });
 
+  it('are taken as met where pcloud prepared the machine, until Longhorn says otherwise', async () => {
+    const own = { ...nodes[0], metadata: { name: 'one', annotations: { 'pcloud/host': '192.168.1.10' } } };
+    expect(lines(await checkStorageHosts(reporting(), [own, nodes[1]], '/data'))).toMatch(
+      /^ok: one: pcloud prepared.*\nnot-checked: Longhorn has not reported on two/,
+    );
+    const lacking = { type: 'RequiredPackages', status: 'False', reason: 'PackagesNotInstalled' };
+    const kube = reporting(report('one', { ...lacking, message: 'open-iscsi' }));
+    expect(lines(await checkStorageHosts(kube, [own], '/data'))).toMatch(/^problem: one: .*open-iscsi.*$/);
+  });
+
   it('are read from its reports, less what only encryption needs', async () => {
     const lacking = (name, packages) =>
       report(name, {
