@@ -1,10 +1,9 @@
-import { styleText } from 'node:util';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Diagnosis } from '../../workflows/doctor/doctor.ts';
 import type { Finding } from '../../workflows/doctor/finding.ts';
 import { describeRecords } from '../dns-records.ts';
 import { withExamples, withOutput, withTarget, type ListOptions } from '../options.ts';
-import { oneLine, printDocument, printResult } from '../output.ts';
+import { oneLine, paint, printDocument, printResult } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 const defaultTimeout = '2m';
@@ -65,7 +64,7 @@ function report({ installed, findings, dnsRecords }: Diagnosis, file?: string): 
 
 function linesOf({ check, level, found, remedy }: Finding, width: number): string[] {
   const [colour, mark] = marks[level];
-  const shown = process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, mark) : mark;
+  const shown = paint(colour, mark, process.stdout);
   const first = `${shown} ${check.padEnd(width)}  ${level === 'not-checked' ? 'not checked: ' : ''}${oneLine(found)}`;
   return remedy ? [first, `${' '.repeat(width + 4)}${oneLine(remedy)}`] : [first];
 }

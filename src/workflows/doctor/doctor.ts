@@ -3,8 +3,9 @@ import type { Kube } from '../../kube/kube.ts';
 import { hasCode, PcloudError } from '../../model/errors.ts';
 import { platformRoot } from '../../model/flux-objects.ts';
 import { settingsSchema, type BootstrapInput } from '../../model/settings.ts';
+import { teardownOf } from '../../model/teardown.ts';
 import { readCard } from '../access/colleague.ts';
-import { readMarker } from '../cluster-marker.ts';
+import { destroyedError, readMarker } from '../cluster-marker.ts';
 import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
 import { neededRecords, type DnsRecord } from './dns.ts';
@@ -39,6 +40,8 @@ async function diagnose(job: Job, kube: Kube, input: BootstrapInput, sshUser?: s
     unlessForbidden(readMarker(kube)),
     unlessForbidden(kube.get({ ...kinds.Kustomization, ...platformRoot })),
   ]);
+  const teardown = earlier && teardownOf(earlier);
+  if (teardown) throw destroyedError(teardown);
   const options = { earlier, patienceMs, shell: sshUser ? shellAs(sshUser, job, kube) : undefined };
   if (earlier && root) return (await import('./installed.ts')).diagnoseInstalled(job, kube, earlier, options);
   if (!earlier && (await readCard(kube)))

@@ -8,8 +8,8 @@ import { notChecked, ok, orOk, problem, warning, type Verdict } from './finding.
 /** This machine's keys against those that the platform repo names. */
 export async function checkKeys({ keyring, connection }: Session, { access }: Platform): Promise<Verdict[]> {
   const [own, recovery, isOpen] = await Promise.all([
-    keyring.read('age').then(recipientsIn),
-    keyring.has('recovery') ? keyring.read('recovery').then(recipientsIn) : undefined,
+    keyring.identities('age').then(recipientsIn),
+    keyring.has('recovery') ? keyring.identities('recovery').then(recipientsIn) : undefined,
     isOpenToOthers(keyring),
   ]);
   const operator = access.operators.find(({ ageRecipient }) => own.includes(ageRecipient));
@@ -50,8 +50,8 @@ export async function checkGit(session: Session): Promise<Verdict[]> {
 }
 
 /** A line that is no key counts for nothing, and must not be quoted in an error. */
-async function recipientsIn(keyFile: string): Promise<string[]> {
-  const results = await Promise.allSettled(keyFile.split(/\s+/).map((word) => recipientOf(word)));
+async function recipientsIn(identities: string[]): Promise<string[]> {
+  const results = await Promise.allSettled(identities.map((identity) => recipientOf(identity)));
   return results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
 }
 

@@ -5,7 +5,8 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Kube } from '../../kube/kube.ts';
 import { messageOf, PcloudError } from '../../model/errors.ts';
 import { pathSettings, type BootstrapInput, type Settings } from '../../model/settings.ts';
-import { readMarker } from '../cluster-marker.ts';
+import { teardownOf } from '../../model/teardown.ts';
+import { destroyedError, readMarker } from '../cluster-marker.ts';
 import { reachCluster } from '../connect.ts';
 import { checkAnswering } from '../doctor/answering.ts';
 import { neededRecords, type DnsRecord } from '../doctor/dns.ts';
@@ -32,6 +33,8 @@ export async function init(job: Job, file: string, given: BootstrapInput): Promi
   if (replaces) await job.confirm({ question: `${file} exists. Replace it?` });
   const kube = await reachCluster(job);
   const [marker, survey] = await Promise.all([readMarker(kube), surveyCluster(kube)]);
+  const teardown = marker && teardownOf(marker);
+  if (teardown) throw destroyedError(teardown);
   if (marker) {
     throw new PcloudError(
       'already-exists',
