@@ -13,7 +13,7 @@ const phaseStyles = {
 } as const;
 
 /** The tree, what is held and stored, and last, where the eye ends up, each problem. */
-export function describeStatus(report: StatusReport): string {
+export function describeStatus(report: StatusReport, cluster?: string): string {
   const problems = [
     ...report.problems.map((problem) => describeProblem(problem)),
     ...unitsIn(report).flatMap(([name, unit]) =>
@@ -27,6 +27,8 @@ export function describeStatus(report: StatusReport): string {
     disks(report),
     backup(report),
     ...problems,
+    // The same words without the flag would act on the first cluster of the fleet.
+    cluster && problems.length > 0 && `Add --cluster ${cluster} to the pcloud commands above.`,
     summary(report),
   ];
   return sections.filter(Boolean).join('\n\n');

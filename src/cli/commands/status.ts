@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { hasCode } from '../../model/errors.ts';
 import type { StatusReport } from '../../workflows/status/report.ts';
 import { withExamples, withOutput, withTarget, type ListOptions } from '../options.ts';
-import { printDocument, printResult, type Format } from '../output.ts';
+import { printDocument, printResult } from '../output.ts';
 import { runJob } from '../run-job.ts';
 
 interface StatusFlags extends ListOptions {
@@ -22,17 +22,17 @@ export function statusCommand(program: Command): void {
   withTarget(withOutput(command), '10m; with --watch, 24h').action(async (flags: StatusFlags) => {
     if (flags.watch) return watch(flags);
     const { readStatus } = await import('../../workflows/status/read-status.ts');
-    await printStatus(
-      flags.output,
-      await runJob(flags, (job) => readStatus(job, { environment: flags.env })),
-    );
+    await printStatus(flags, await runJob(flags, (job) => readStatus(job, { environment: flags.env })));
   });
 }
 
-export async function printStatus(format: Format, report: StatusReport): Promise<void> {
+export async function printStatus(
+  { output: format, cluster }: ListOptions,
+  report: StatusReport,
+): Promise<void> {
   process.exitCode = report.healthy ? 0 : 1;
   if (format !== 'table') return printDocument(format, report);
-  printResult((await import('../status-output.ts')).describeStatus(report));
+  printResult((await import('../status-output.ts')).describeStatus(report, cluster));
 }
 
 async function watch(flags: StatusFlags): Promise<void> {
@@ -50,7 +50,7 @@ async function watch(flags: StatusFlags): Promise<void> {
       }
       if (redraws) process.stdout.write('\x1b[H\x1b[2J');
       else printResult(flags.output === 'yaml' ? '---' : `--- ${new Date().toISOString()}`);
-      await printStatus(flags.output, report);
+      await printStatus(flags, report);
     }
     if (hasCode(job.signal.reason, 'cancelled')) process.exitCode = 130;
   });

@@ -17,7 +17,7 @@ export function syncCommand(program: Command): void {
   withTarget(withOutput(command)).action(async (flags: ChangeOptions & ListOptions & { env?: string }) => {
     const { sync } = await import('../../workflows/status/sync.ts');
     const { asked, report } = await runJob(flags, (job) => sync(job, { environment: flags.env }));
-    if (report) return printStatus(flags.output, report);
+    if (report) return printStatus(flags, report);
     if (flags.output !== 'table') await printDocument(flags.output, { asked });
     else printResult(flags.dryRun ? asked.join('\n') : `Flux was asked to look at ${asked.length} objects.`);
     if (flags.dryRun) printNote('Dry run against the live cluster: Flux was asked nothing.');
