@@ -14,7 +14,10 @@ export interface FoundCluster {
 }
 
 export async function findCluster(job: Job): Promise<FoundCluster> {
-  const kube = await reachCluster(job);
+  return identifyCluster(job, await reachCluster(job));
+}
+
+export async function identifyCluster(job: Job, kube: Kube): Promise<FoundCluster> {
   try {
     const marker = await requireMarker(kube);
     if (job.member) checkIsMember(marker, job.member);

@@ -1,16 +1,17 @@
 import { hasCode } from '../../model/errors.ts';
+import type { Job } from '../job.ts';
 import { assemble, reportWithoutCluster, reposToAsk } from './assemble.ts';
 import { askForHeads } from './git-heads.ts';
 import { examinerOf } from './health.ts';
 import { prefetchTree } from './prefetch.ts';
 import type { StatusOptions, StatusReport } from './report.ts';
-import { type StatusSource, type Target, targetOf } from './target.ts';
+import { type Target, targetOf } from './target.ts';
 import { environmentsIn, readTree } from './tree.ts';
 
 /** Reads the tree once. A cluster or a git server that is down, or is not who it was, is part of the answer. */
-export async function readStatus(source: StatusSource, options: StatusOptions = {}): Promise<StatusReport> {
+export async function readStatus(job: Job, options: StatusOptions = {}): Promise<StatusReport> {
   try {
-    return await statusOf(await targetOf(source, options));
+    return await statusOf(await targetOf(job, options));
   } catch (error) {
     if (hasCode(error, 'unreachable', 'host-key-changed')) return reportWithoutCluster(error);
     throw error;

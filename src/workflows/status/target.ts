@@ -1,17 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Kube } from '../../kube/kube.ts';
 import type { EnvironmentContext } from '../../model/environment-context.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { checkEnvironmentName } from '../../model/names.ts';
 import type { SshConnection } from '../../ssh/connection.ts';
 import type { ClusterMarker } from '../cluster-marker.ts';
-import { findCluster } from '../find-cluster.ts';
+import { findCluster, identifyCluster, type FoundCluster } from '../find-cluster.ts';
 import type { Job } from '../job.ts';
-import type { Session } from '../session.ts';
 import type { StatusOptions } from './report.ts';
 
-/** An open session, or else a job: then what keeps a session from opening is reported, not thrown. */
-export type StatusSource = Session | Job;
-
+/** In place of a session, so that what keeps one from opening is reported, not thrown. */
 export interface Target {
   kube: Kube;
   marker: ClusterMarker;
@@ -20,12 +18,15 @@ export interface Target {
   colleague?: EnvironmentContext;
   /** Only this needs the keys of this machine. */
   git: () => Promise<SshConnection>;
+  /** Whether the cluster has said something new of its git server, which `git` then goes by. */
+  hasGitChanged: () => Promise<boolean>;
 }
 
-export async function targetOf(source: StatusSource, { environment }: StatusOptions): Promise<Target> {
+export async function targetOf(job: Job, { environment }: StatusOptions): Promise<Target> {
   if (environment !== undefined) checkEnvironmentName(environment);
-  const target = 'kube' in source ? ofSession(source) : await ofJob(source);
-  const held = target.colleague?.name;
+  const found = await findCluster(job);
+  const colleague = found.card?.context;
+  const held = colleague?.name;
   if (held && held !== (environment ?? held)) {
     throw new PcloudError(
       'forbidden',
@@ -33,21 +34,24 @@ export async function targetOf(source: StatusSource, { environment }: StatusOpti
       'Leave out --env.',
     );
   }
-  return { ...target, environment: environment ?? held };
+  const { kube, marker } = found;
+  return { kube, marker, colleague, environment: environment ?? held, ...wayToGit(job, found) };
 }
 
-function ofSession(session: Session): Target {
-  const { kube, marker, colleague } = session;
-  return { kube, marker, colleague: colleague?.context, git: () => Promise.resolve(session.connection) };
-}
-
-async function ofJob(job: Job): Promise<Target> {
-  const found = await findCluster(job);
-  const { kube, marker, card } = found;
+function wayToGit(job: Job, first: FoundCluster): Pick<Target, 'git' | 'hasGitChanged'> {
+  let found = first;
+  let connecting: Promise<SshConnection> | undefined;
   async function connect(): Promise<SshConnection> {
     const { gitConnection, gitLoginAt } = await import('../git-login.ts');
-    return gitConnection(job, kube, await gitLoginAt(job, found));
+    return gitConnection(job, found.kube, await gitLoginAt(job, found));
   }
-  let connecting: Promise<SshConnection> | undefined;
-  return { kube, marker, colleague: card?.context, git: () => (connecting ??= connect()) };
+  return {
+    git: () => (connecting ??= connect()),
+    async hasGitChanged() {
+      const now = await identifyCluster(job, found.kube);
+      if (isDeepStrictEqual(now.marker, found.marker)) return false;
+      [found, connecting] = [now, undefined];
+      return true;
+    },
+  };
 }

@@ -5,12 +5,13 @@ import { Observer } from '../../health/observer.ts';
 import type { Kube } from '../../kube/kube.ts';
 import { hasCode, PcloudError } from '../../model/errors.ts';
 import { untilAborted } from '../../ssh/until-aborted.ts';
+import type { Job } from '../job.ts';
 import { assemble, reportWithoutCluster, reposToAsk } from './assemble.ts';
 import { keepTransitionTimes } from './conditions.ts';
 import { askForHeads, type GitAnswer } from './git-heads.ts';
 import { prefetchTree } from './prefetch.ts';
 import type { StatusOptions, StatusReport } from './report.ts';
-import { type StatusSource, type Target, targetOf } from './target.ts';
+import { type Target, targetOf } from './target.ts';
 import { environmentsIn, readTree, type Tree } from './tree.ts';
 
 /** Neither a push nor a dead server causes an event, so both are asked about this often. */
@@ -22,34 +23,29 @@ const BURST_MS = 100;
 
 /**
  * Yields the tree at once, and again whenever it differs. It outlasts outages, which it reports.
- * It ends without an error when `signal` or the job's own aborts.
+ * It ends without an error with the job.
  */
 export async function* watchStatus(
-  source: StatusSource,
-  options: StatusOptions & { signal?: AbortSignal } = {},
+  job: Job,
+  options: StatusOptions = {},
 ): AsyncGenerator<StatusReport, void> {
-  const job = 'kube' in source ? source.job : source;
-  const signal = AbortSignal.any([job.signal, options.signal ?? job.signal]);
   let last: StatusReport | undefined;
   try {
-    for await (const report of throughOutages(source, options, signal)) {
+    for await (const report of throughOutages(job, options)) {
       if (last) keepTransitionTimes(last, report);
       if (JSON.stringify(report) !== JSON.stringify(last)) yield (last = report);
     }
   } catch (error) {
-    if (!signal.aborted) throw error;
+    if (!job.signal.aborted) throw error;
   }
 }
 
-async function* throughOutages(
-  source: StatusSource,
-  options: StatusOptions,
-  signal: AbortSignal,
-): AsyncGenerator<StatusReport> {
+async function* throughOutages(job: Job, options: StatusOptions): AsyncGenerator<StatusReport> {
+  const { signal } = job;
   for (let target: Target | undefined; ; await sleep(RECONNECT_MS, undefined, { signal })) {
     try {
       if (target) await checkAnswers(target.kube);
-      yield* follow((target ??= await targetOf(source, options)), signal);
+      yield* follow((target ??= await targetOf(job, options)), signal);
     } catch (error) {
       if (!hasCode(error, 'unreachable', 'host-key-changed')) throw error;
       yield reportWithoutCluster(error);
@@ -68,7 +64,12 @@ export async function* follow(target: Target, outer: AbortSignal): AsyncGenerato
   let git: GitAnswer | undefined;
   let askedAt = '';
   let wake = (): void => {};
-  const askGit = (): Promise<GitAnswer> => askForHeads(target, Promise.resolve(reposToAsk(target, names)))();
+
+  async function askGit(): Promise<GitAnswer> {
+    const answer = await askForHeads(target, Promise.resolve(reposToAsk(target, names)))();
+    // A watch may outlast a rotation of the host key.
+    return hasCode(answer.failure, 'host-key-changed') && (await target.hasGitChanged()) ? askGit() : answer;
+  }
 
   async function pulse(): Promise<never> {
     for (;;) {
