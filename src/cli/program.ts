@@ -15,6 +15,7 @@ import { caCommand } from './commands/ca.ts';
 import { cloneCommand } from './commands/clone.ts';
 import { clusterAddCommand } from './commands/cluster-add.ts';
 import { clusterListCommand } from './commands/cluster-list.ts';
+import { clusterRelinkCommand } from './commands/cluster-relink.ts';
 import { clusterRemoveCommand } from './commands/cluster-remove.ts';
 import { clusterResumeCommand } from './commands/cluster-resume.ts';
 import { clusterStatusCommand } from './commands/cluster-status.ts';
@@ -100,6 +101,7 @@ export function createProgram(): Command {
   clusterStatusCommand(cluster);
   clusterSuspendCommand(cluster);
   clusterResumeCommand(cluster);
+  clusterRelinkCommand(cluster);
   clusterRemoveCommand(cluster);
 
   const node = program.command('node').description("manage the cluster's machines");

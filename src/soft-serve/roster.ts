@@ -18,9 +18,12 @@ export function listCollaborators(connection: SshConnection, repo: string): Prom
 }
 
 /** Those who hold a key. The others are witnesses and removed users, who cannot log in. */
-export async function listUsers(connection: SshConnection): Promise<ServerUser[]> {
+export async function listUsers(
+  connection: SshConnection,
+  isWanted: (name: string) => boolean = () => true,
+): Promise<ServerUser[]> {
   const names = (await lines(connection, ['user', 'list'])).filter(
-    (name) => !name.startsWith('repo-witness-'),
+    (name) => !name.startsWith('repo-witness-') && isWanted(name),
   );
   const users = await pMap(names, (name) => withRetries(connection, () => readUser(connection, name)), {
     concurrency: serverConcurrency,

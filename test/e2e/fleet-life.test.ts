@@ -10,6 +10,11 @@ describe.runIf(process.env.TEST_EVERYTHING)('a fleet', { timeout: 900_000 }, () 
   let lab: Lab;
   const words = (line: string) => line.split(' ');
   const pcloud = (line: string, env = {}) => lab.output(['pcloud', ...words(line)], { env });
+  const machineOf = (name: string) => ({
+    XDG_CONFIG_HOME: join(lab.paths.work, name, 'config'),
+    XDG_CACHE_HOME: join(lab.paths.work, name, 'cache'),
+    KUBECONFIG: join(lab.paths.work, name, 'kubeconfig'),
+  });
   const members = async () => JSON.parse(await pcloud('cluster list -o json'));
 
   /** Kills the command at each of a seeded share of its points in turn, until a run gets through. */
@@ -87,12 +92,7 @@ describe.runIf(process.env.TEST_EVERYTHING)('a fleet', { timeout: 900_000 }, () 
       await pcloud('clone first').then(() => lab.output(['cat', 'first/access.yaml'])),
     ).operators;
     const { kubeconfig } = JSON.parse(await pcloud('cluster status depot -o json'));
-    const home = join(lab.paths.work, 'ada');
-    const ada = {
-      XDG_CONFIG_HOME: join(home, 'config'),
-      XDG_CACHE_HOME: join(home, 'cache'),
-      KUBECONFIG: join(home, 'kubeconfig'),
-    };
+    const ada = machineOf('ada');
     await pcloud('keys add ada --out ada-keys');
     await pcloud('connect ada-keys', ada);
     await pcloud('app install podinfo --env home --cluster depot', ada);
@@ -103,5 +103,20 @@ describe.runIf(process.env.TEST_EVERYTHING)('a fleet', { timeout: 900_000 }, () 
       await expect.poll(logs, { message: way }).toMatchObject({ exitCode: 1 });
     }
     await pcloud('env create later --cluster depot', ada);
+  });
+
+  test('the first cluster, restored at another address and on a new machine, runs its members again', async () => {
+    const ada = machineOf('ada');
+    const spare = await lab.addCluster('spare');
+    await pcloud('backup --out fleet.age', ada);
+    await lab.output(words('kubectl scale deployment soft-serve -n soft-serve --replicas=0'));
+    const key = join(lab.paths.work, 'recovery.key');
+    writeFileSync(key, await pcloud('keys export'));
+
+    const fresh = { ...machineOf('fresh'), KUBECONFIG: spare.paths.kubeconfig };
+    await pcloud(`restore fleet.age --key ${key} --address-pool ${spare.settings.addressPool}`, fresh);
+    await pcloud('cluster relink depot', fresh);
+    expect(await pcloud('cluster relink depot', fresh)).toContain('Nothing to change');
+    await pcloud('app install podinfo --env later --cluster depot', fresh);
   });
 });

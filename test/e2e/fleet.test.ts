@@ -170,6 +170,13 @@ test("a member whose marker names the first cluster's repo is refused", async ()
   await mark('pcloud--edge-10');
 });
 
+test("a colleague's key that another cluster has is refused before any change", async () => {
+  await lab.output(['ssh-keygen', '-q', '-t', 'ed25519', '-N', '', '-f', 'fleet-ann']);
+  const add = 'env access add ann --env shop --ssh-key fleet-ann.pub --cluster';
+  await pcloud(`${add} edge-2`);
+  expect(await failure(`${add} edge-10`)).toContain('belongs to ann on the cluster edge-2');
+});
+
 test('a member heals its apps while the git server is down', async () => {
   const scale = (count: number) =>
     lab.output(words(`kubectl scale deployment soft-serve -n soft-serve --replicas=${count}`));

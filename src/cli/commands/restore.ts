@@ -80,7 +80,7 @@ function summary(result: RestoreResult, waited: boolean): string {
     ),
     ...paragraph(
       movedFrom,
-      `The fleet's members still look for git at ${movedFrom}, and follow no commit until it answers there.`,
+      `The fleet's members still look for git at ${movedFrom}. For each: pcloud cluster relink NAME`,
     ),
     ...paragraph(
       held.length,

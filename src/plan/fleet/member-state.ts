@@ -2,7 +2,13 @@ import type { MemberRecord } from '../../model/fleet.ts';
 import type { Phase } from '../../model/objects.ts';
 
 export interface MemberCondition {
-  type: 'Unreachable' | 'NodeProvisionBackoff' | 'TenantPathShut' | 'TeardownBlocked' | 'RevocationPending';
+  type:
+    | 'Unreachable'
+    | 'FetchFailing'
+    | 'NodeProvisionBackoff'
+    | 'TenantPathShut'
+    | 'TeardownBlocked'
+    | 'RevocationPending';
   status: 'True';
   message: string;
 }
@@ -12,6 +18,8 @@ export interface Sighting {
   phase: Phase;
   reason?: string;
   unreachable?: boolean;
+  /** Why its Flux cannot fetch the platform repo. */
+  fetchError?: string;
 }
 
 export interface MemberState {
@@ -25,6 +33,7 @@ export function memberState(record: MemberRecord, seen?: Sighting, environments:
   const { name, setUp, suspension, removal } = record;
   const messages: Record<MemberCondition['type'], string | false | undefined> = {
     Unreachable: seen?.unreachable && seen.reason,
+    FetchFailing: !removal && seen?.fetchError,
     NodeProvisionBackoff: setUp.failures !== undefined && backOff(setUp),
     TenantPathShut:
       suspension?.stopped && `its environments are stopped until \`pcloud cluster resume ${name}\``,

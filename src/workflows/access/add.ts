@@ -4,6 +4,7 @@ import { planGrant } from '../../plan/access/grant.ts';
 import { knownHostsLine, parsePublicKey } from '../../ssh/keys.ts';
 import { readNamedFile } from '../../store/user-files.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
+import { checkKeyIsNotElsewhere } from '../fleet/shared-key.ts';
 import type { Job } from '../job.ts';
 import { openPlatform } from '../open-repos.ts';
 import { openSession } from '../session.ts';
@@ -44,6 +45,7 @@ export async function addAccess(job: Job, wish: AccessWish): Promise<Outcome<Gra
   const member = { name, sshKey, access: wish.write ? 'read-write' : 'read-only' } as const;
   const outcome = await carryOut(session, async () => {
     const platform = await openPlatform(session);
+    await checkKeyIsNotElsewhere(session, platform.cluster.name, sshKey);
     return { plan: await planGrant(platform, environment, member), result: platform.cluster.name };
   });
   const kubeconfigExpires =

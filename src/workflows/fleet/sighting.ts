@@ -1,4 +1,5 @@
 import { Examiner } from '../../health/examiner.ts';
+import type { Source } from '../../flux/objects.ts';
 import { Observer } from '../../health/observer.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { messageOf, PcloudError } from '../../model/errors.ts';
@@ -19,9 +20,10 @@ export async function lookAt(job: Job, patienceMs: number): Promise<Sighting & {
   let deadline = giveUpAfter(patienceMs);
   try {
     const kube = await reachCluster({ ...job, signal });
-    const [{ gitVersion }, units] = await Promise.all([
+    const [{ gitVersion }, units, source] = await Promise.all([
       kube.version(),
       kube.list(kinds.Kustomization, { namespace: fluxNamespace }),
+      kube.get<Source>({ ...kinds.GitRepository, ...platformRoot }),
     ]);
     clearTimeout(deadline);
     deadline = giveUpAfter(judgingMs);
@@ -35,7 +37,8 @@ export async function lookAt(job: Job, patienceMs: number): Promise<Sighting & {
     ).finally(() => observer.close());
     const worst =
       phases.find(({ phase }) => phase === 'Unavailable') ?? phases.find(({ phase }) => phase !== 'Ready');
-    return { phase: worst?.phase ?? 'Ready', reason: worst?.reason, kubernetes: gitVersion };
+    const fetchError = source?.status?.conditions?.find(({ type }) => type === 'FetchFailed')?.message;
+    return { phase: worst?.phase ?? 'Ready', reason: worst?.reason, fetchError, kubernetes: gitVersion };
   } catch (error) {
     job.signal.throwIfAborted();
     return { phase: 'Unavailable', reason: messageOf(ended.signal.reason ?? error), unreachable: true };

@@ -10,6 +10,7 @@ const stopped = { running: false, suspension: { environments: [], stopped: true 
 test.each<[Partial<MemberRecord>, Sighting | undefined, string[], string]>([
   [{}, up, [], 'Ready'],
   [{}, silent, [], 'Unavailable Unreachable'],
+  [{}, { ...up, fetchError: 'no route to host' }, [], 'Ready FetchFailing'],
   [{ setUp: { state: 'pending' } }, undefined, [], 'Initializing'],
   [{ setUp: { state: 'failed', failures: 1 } }, undefined, [], 'Unavailable NodeProvisionBackoff'],
   [{ setUp: { state: 'provisioning', failures: 1 } }, undefined, [], 'Initializing NodeProvisionBackoff'],
