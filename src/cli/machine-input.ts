@@ -25,16 +25,17 @@ export interface HostFlags {
   annotation?: string[];
 }
 
-/** The flags that choose a target win over the file. */
+/** Flags win over the file. The context is named after the cluster, and is never just the current one. */
 export async function readClusterFile(
   path: string,
   flags: Pick<ClusterFile, 'kubeconfig' | 'context' | 'timeout' | 'chartsDir' | 'dnsTokenFile'>,
-): Promise<ClusterFile> {
+): Promise<ClusterFile & { context: string }> {
   const file = readUserFile(path, await readNamedFile(path), clusterFileSchema) as ClusterFile;
   const { kubeconfig, context, timeout, chartsDir, dnsTokenFile } = flags;
   return {
     ...withPathsFrom(path, file),
-    ...given({ kubeconfig, context, timeout, chartsDir, dnsTokenFile }),
+    ...given({ kubeconfig, timeout, chartsDir, dnsTokenFile }),
+    context: context ?? file.context ?? file.name ?? 'pcloud',
     machines: machinesInFile(path, file.machines),
   };
 }

@@ -21,6 +21,7 @@ import { clusterResumeCommand } from './commands/cluster-resume.ts';
 import { clusterStatusCommand } from './commands/cluster-status.ts';
 import { clusterSuspendCommand } from './commands/cluster-suspend.ts';
 import { clusterUpCommand } from './commands/cluster-up.ts';
+import { clusterDownCommand } from './commands/cluster-down.ts';
 import { completionCommand } from './commands/completion.ts';
 import { configGetCommand } from './commands/config-get.ts';
 import { configSetCommand } from './commands/config-set.ts';
@@ -96,6 +97,7 @@ export function createProgram(): Command {
     .command('cluster')
     .description('make clusters, and run a fleet of them from one git server');
   clusterUpCommand(cluster);
+  clusterDownCommand(cluster);
   clusterAddCommand(cluster);
   clusterListCommand(cluster);
   clusterStatusCommand(cluster);

@@ -54,7 +54,7 @@ for ca in ${dataFolder}/server/tls/server-ca.crt ${dataFolder}/agent/server-ca.c
   [ -s $ca ] && sha256sum $ca | sed 's/^\\([0-9a-f]*\\).*/clusterHash=\\1/'
 done
 ls ${paths.images} 2>/dev/null | sed 's/^/imageArchive=/'
-[ -d ${dataFolder}/server ] && [ ! -d ${configFolder}/config.yaml.d ] && echo stock=yes
+[ -d ${dataFolder}/server/db ] && [ ! -d ${configFolder}/config.yaml.d ] && echo stock=yes
 `;
 
 /** Reads all that decides what a machine needs, in one round trip, and changes nothing. */

@@ -58,6 +58,12 @@ export async function listOnServer<T extends KubeObject>(
     .items;
 }
 
+/** Asked here because `destroy` may have revoked the operator's own credential. */
+export async function holdsPlatform(server: Machine, signal: AbortSignal): Promise<boolean> {
+  const script = `${kubectl} get configmap pcloud --namespace kube-system --ignore-not-found -o name`;
+  return (await runAsRoot(server, 'read the cluster', script, { signal })) !== '';
+}
+
 /** Applies an account's objects, and returns the token that the cluster puts into its Secret. */
 export async function issueToken(
   server: Machine,

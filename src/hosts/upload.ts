@@ -28,6 +28,7 @@ found=$("$new" --version | sed -n 's/^k3s version \\([^ ]*\\).*/\\1/p')
 mkdir -p ${configFolder}
 : >${paths.restartPending}
 mv -f "$new" ${quoteWords([target])}
+if command -v restorecon >/dev/null; then restorecon ${quoteWords([target])}; fi
 echo "$found" >${paths.pinned}
 `;
   await runAsRoot(machine, 'install the k3s binary', script, {

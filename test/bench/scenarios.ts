@@ -1,5 +1,6 @@
 import { startLab, type Lab, type LabOptions } from '../lab/harness.ts';
 import { domain } from '../lab/layout.ts';
+import { hostsScenario } from './hosts.ts';
 
 /** One way to do each job. The commands that it returns are what gets timed. */
 export interface Side {
@@ -20,6 +21,7 @@ export interface Sample {
 const repeats = 3;
 
 export const scenarios: Record<string, (side: Side) => Promise<Sample[]>> = {
+  hosts: hostsScenario,
   fresh: (side) =>
     inLab(side, { pullSeconds: 0 }, async (trial) => {
       await trial.bootstrap('bootstrap, pods start at once');

@@ -73,7 +73,7 @@ function sameMachine(host: SurveyedHost, hosts: SurveyedHost[]): Finding {
   return first.name !== host.name && `it is the same machine as ${first.host.host}`;
 }
 
-function splitFindings(hosts: SurveyedHost[]): string[] {
+export function splitFindings(hosts: SurveyedHost[]): string[] {
   const hashes = new Set(hosts.flatMap(({ facts }) => facts.k3s.clusterHash ?? []));
   const groups = [...hashes].map((hash) =>
     listed(hosts.filter(({ facts }) => facts.k3s.clusterHash === hash)),

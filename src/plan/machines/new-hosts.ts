@@ -4,7 +4,16 @@ import { hostOf, type Host, type MachinesSpec, type Pool } from '../../model/mac
 /** The pool that hosts are to join: one that exists, or a new one with these properties. */
 export type PoolChoice = Partial<Omit<Pool, 'hosts'>>;
 
-export function choosePool({ pools }: MachinesSpec, { name, role, ...marks }: PoolChoice): Pool {
+/** Hosts that are on record, such as reinstalled ones, stay in their pool unless told otherwise. */
+export function choosePool(
+  { pools }: MachinesSpec,
+  { name: named, role, ...marks }: PoolChoice,
+  hosts: Host[],
+): Pool {
+  const own = pools.find((pool) =>
+    hosts.every((host) => pool.hosts.some((entry) => isSameHost(hostOf(entry), host))),
+  );
+  const name = named ?? (role && role !== own?.role ? undefined : own?.name);
   const candidates = pools.filter((pool) => (name ? pool.name === name : pool.role === (role ?? 'worker')));
   const [pool] = candidates;
   if (candidates.length > 1)

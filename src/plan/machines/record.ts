@@ -20,15 +20,21 @@ export function mapHosts(spec: MachinesSpec, change: (host: Host, pool: Pool) =>
   return { ...spec, pools };
 }
 
-export function withoutNodes(spec: MachinesSpec, names: string[]): MachinesSpec {
-  return mapHosts(spec, (host) => (names.includes(host.name ?? '') ? [] : host));
+export function withoutNode(spec: MachinesSpec, name: string): MachinesSpec {
+  return mapHosts(spec, (host) => (host.name === name ? [] : host));
 }
 
-/** A file that leaves out a node does not remove it, so the record keeps that node. */
-export function mergeMachines(recorded: MachinesSpec | undefined, listed: MachinesSpec): MachinesSpec {
+/** A file that leaves out a node does not remove it, so the record keeps each host that is still one of `nodes`. */
+export function mergeMachines(
+  recorded: MachinesSpec | undefined,
+  listed: MachinesSpec,
+  nodes: string[],
+): MachinesSpec {
   if (!recorded) return listed;
   const names = listed.pools.flatMap((pool) => pool.hosts.map((entry) => hostOf(entry).name ?? ''));
-  const others = withoutNodes(recorded, names).pools.filter((pool) => pool.hosts.length > 0);
+  const unlisted = nodes.filter((name) => !names.includes(name));
+  const kept = mapHosts(recorded, (host) => (unlisted.includes(host.name ?? '') ? host : []));
+  const others = kept.pools.filter((pool) => pool.hosts.length > 0);
   const isSame = (a: Pool, b: Pool): boolean => a.name === b.name && a.role === b.role;
   const pools = [
     ...listed.pools.map((pool) => ({

@@ -28,7 +28,7 @@ export async function addNodes(
   { hosts, login, filesDir, ...wish }: Addition,
 ): Promise<Outcome<string[]>> {
   const { job, session, cluster, strangerProblems, spec: recorded } = await openMachines(outer, login);
-  const pool = choosePool(recorded, wish.pool);
+  const pool = choosePool(recorded, wish.pool, hosts);
   const given = ({ host, port }: Host): Host | undefined =>
     hosts.find((each) => each.host === host && (each.port ?? port) === port);
   const isNew = ({ host }: Member): boolean => given(host) !== undefined;

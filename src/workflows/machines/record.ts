@@ -21,8 +21,9 @@ export function recordMachines(session: Session, machines: MachinesSpec): Promis
     path.startsWith(homedir() + sep) ? `~/${path.slice(homedir().length + 1)}` : path,
   );
   return carryOut(session, async () => {
-    const { draft } = await openPlatform(session);
-    await writeMachines(draft, mergeMachines(await readMachines(draft), portable));
+    const [{ draft }, nodes] = await Promise.all([openPlatform(session), session.kube.list(kinds.Node)]);
+    const names = nodes.map(({ metadata }) => metadata.name);
+    await writeMachines(draft, mergeMachines(await readMachines(draft), portable, names));
     return { plan: draft.commit('Record the machines'), result: undefined };
   });
 }

@@ -6,7 +6,7 @@ import { PcloudError } from '../../model/errors.ts';
 import { membersOf } from '../../model/machines.ts';
 import { isReady, isServerNode, nodeNamed, type ClusterNode } from '../../model/nodes.ts';
 import { checkServerMayLeave } from '../../plan/machines/quorum.ts';
-import { mapHosts, withoutNodes } from '../../plan/machines/record.ts';
+import { mapHosts, withoutNode } from '../../plan/machines/record.ts';
 import { runSteps } from '../../steps/run-steps.ts';
 import type { Step, StepContext } from '../../steps/step.ts';
 import type { Outcome } from '../carry-out.ts';
@@ -88,8 +88,7 @@ export async function removeNode(
       title: `Take ${name} out of Longhorn`,
       run: (context) => forgetStorage(kube, name, context),
     },
-    member &&
-      recordStep(session, `Remove ${name} from the machines`, (record) => withoutNodes(record, [name])),
+    member && recordStep(session, `Remove ${name} from the machines`, (record) => withoutNode(record, name)),
   ]);
   if (job.dryRun) return { result: undefined, changed: true, preview: previewOf(steps) };
   await job.confirm({ question: `Remove the node ${name}?`, preview: previewOf(steps) });

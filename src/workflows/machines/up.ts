@@ -19,18 +19,14 @@ export interface UpResult {
   platform?: BootstrapResult;
 }
 
-export function contextOf({ context, name = 'pcloud' }: ClusterFile): string {
-  return context ?? name;
-}
-
 /** From machines to a platform that Flux runs, with the machines on record in its repo. */
 export async function clusterUp(
   outer: Job,
-  file: ClusterFile,
+  file: ClusterFile & { context: string },
   { bootstrap: withPlatform = true, ...flags }: { adopt?: boolean; latest?: boolean; bootstrap?: boolean },
 ): Promise<Outcome<UpResult>> {
   const { machines, ...input } = file;
-  const context = contextOf(file);
+  const { context } = file;
   const job = { ...outer, context };
   const settings = settingsIn(input);
   if (input.addressPool) new AddressPool(input.addressPool);

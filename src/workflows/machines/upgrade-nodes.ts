@@ -6,7 +6,7 @@ import { refOf } from '../../kube/objects.ts';
 import { hasJoined, isServer } from '../../model/host-facts.ts';
 import { compareReleases, defaultK3sVersion } from '../../model/k3s.ts';
 import type { K3sSource } from '../../model/machines.ts';
-import { nodeNamed, versionOf, type ClusterNode } from '../../model/nodes.ts';
+import { isReady, nodeNamed, versionOf, type ClusterNode } from '../../model/nodes.ts';
 import { checkServerMayRestart } from '../../plan/machines/quorum.ts';
 import { isUpgrading, upgradeOrder, upgradingAnnotation } from '../../plan/machines/upgrade-order.ts';
 import { runSteps } from '../../steps/run-steps.ts';
@@ -54,6 +54,9 @@ export async function upgradeNodes(outer: Job, wish: UpgradeWish): Promise<Outco
   );
   refuseIfAny(failures, [
     ...machines.strangerProblems(targets),
+    ...nodes
+      .filter((node) => !isReady(node) && !isUpgrading(node))
+      .map(({ metadata }) => `${metadata.name} is not Ready. Repair it, or remove it`),
     ...unknown.map(
       ({ metadata }) =>
         `the host of ${metadata.name} is not on record. List it for \`pcloud cluster up --adopt\``,

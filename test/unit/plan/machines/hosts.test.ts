@@ -105,17 +105,20 @@ test('the record keeps nodes that a file leaves out, and the checksums of its re
     pools: [{ name: 'a', role: 'server' as const, hosts: names.map((name) => ({ host: name, name })) }],
     k3s: { version: 'v1.36.3+k3s1', checksums: { amd64: checksum } },
   });
-  expect(mergeMachines(spec('first', 'x', 'y'), spec('other', 'x', 'z'))).toEqual(
+  expect(mergeMachines(spec('first', 'x', 'y', 'gone'), spec('other', 'x', 'z'), ['x', 'y', 'z'])).toEqual(
     spec('first', 'x', 'z', 'y'),
   );
 });
 
 test('a host joins the one pool of its role, and is listed once', () => {
   const spec = { pools: [{ name: 'main', role: 'server' as const, hosts: [{ host: 'a', name: 'one' }] }] };
-  const workers = choosePool(spec, {});
-  expect(choosePool(spec, { role: 'server' }).name).toBe('main');
-  expect(() => choosePool(spec, { name: 'main', role: 'worker' })).toThrow('is for servers');
-  expect(() => choosePool(spec, { name: 'main', taints: ['a:NoSchedule'] })).toThrow('other labels');
+  const workers = choosePool(spec, {}, [{ host: 'b' }]);
+  expect(choosePool(spec, { role: 'server' }, [{ host: 'b' }]).name).toBe('main');
+  expect(() => choosePool(spec, { name: 'main', role: 'worker' }, [{ host: 'b' }])).toThrow('is for servers');
+  expect(() => choosePool(spec, { name: 'main', taints: ['a:NoSchedule'] }, [{ host: 'b' }])).toThrow(
+    'other labels',
+  );
+  expect(choosePool(spec, {}, [{ host: 'a' }]).name).toBe('main');
   const once = withHosts(spec, workers, [{ host: 'b', name: 'two' }]);
-  expect(withHosts(once, choosePool(once, {}), [{ host: 'b' }])).toEqual(once);
+  expect(withHosts(once, choosePool(once, {}, [{ host: 'b' }]), [{ host: 'b' }])).toEqual(once);
 });
