@@ -104,7 +104,8 @@ export function sortObjects(objects: Found[], scope: Scope): Sorted {
 
   const handReleases = new Set(
     objects
-      .filter((object) => !ownerOf(object))
+      // A ReplicaSet repeats its Deployment's annotations.
+      .filter((object) => !ownerOf(object) && !object.metadata.ownerReferences?.length)
       .map(({ metadata }) => `${metadata.namespace}/${metadata.annotations?.['meta.helm.sh/release-name']}`),
   );
   const isHandRecord = (object: Found): boolean =>

@@ -51,6 +51,14 @@ test('by default claims, Secrets and Longhorn stay, and release records go', () 
   expect(sort(objects, true).gone).toHaveLength(objects.length);
 });
 
+test('the record of a release that was installed by hand stays with its objects', () => {
+  const annotations = { 'meta.helm.sh/release-name': 'web' };
+  const record = object('Secret', 'home/record', { labels: { owner: 'helm', name: 'web' } });
+  const copy = object('ReplicaSet', 'home/web-1', { annotations, ownerReferences: [{ kind: 'Deployment' }] });
+  expect(sort([home, record, object('Deployment', 'home/web', { annotations })], false).gone).toEqual([]);
+  expect(sort([home, record, copy], false).gone).toEqual(['record']);
+});
+
 test('parts that were there before stay, as does what an earlier Flux or the user applied', () => {
   const byHelm = {
     annotations: {
