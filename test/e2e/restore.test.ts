@@ -13,6 +13,8 @@ import { leaveNote, noteOnClaim, noteOnVolume } from './support/stored-data.ts';
 const vault = 'vaultwarden--data';
 /** All that outlives a lab: the backup file, the recovery key and the NAS. */
 const offSite = mkdtempSync(join(tmpdir(), 'pcloud-off-site-'));
+const onTarget = 'nas/nas.lan/backups/backupstore/volumes';
+let piholeVolume: string;
 let lab: Lab;
 let pcloud: ReturnType<typeof commandLine>;
 let before: Awaited<ReturnType<typeof identity>>;
@@ -158,7 +160,7 @@ describe('on a running cluster', () => {
   it('leaves a file, a key and a target behind', async () => {
     await leaveNote(lab, 'home', vault, 'newer passwords');
     await pcloud.run('app install vaultwarden --env office');
-    await leaveNote(lab, 'office', vault, 'never backed up');
+    piholeVolume = await leaveNote(lab, 'shop', 'pihole--data', 'lists');
     await pcloud.run('backup volumes');
     const { spec } = await lab.get('pvc', vault, '-n', 'office');
     await pcloud.run('backup --out home.age');
@@ -168,12 +170,15 @@ describe('on a running cluster', () => {
 
     for (const file of ['home.age', 'recovery.key']) cpSync(join(lab.paths.work, file), join(offSite, file));
     cpSync(join(lab.paths.folder, 'nas'), join(offSite, 'nas'), { recursive: true });
-    rmSync(join(offSite, 'nas/nas.lan/backups/backupstore/volumes', spec.volumeName), { recursive: true });
+    rmSync(join(offSite, onTarget, spec.volumeName), { recursive: true });
   });
 });
 
 describe('with a backup file, on an empty cluster and machine', () => {
-  beforeAll(() => loseEverything('home.age', 'recovery.key'));
+  beforeAll(async () => {
+    await loseEverything('home.age', 'recovery.key');
+    rmSync(join(lab.paths.folder, onTarget, piholeVolume), { recursive: true });
+  });
 
   it('refuses a wrong key and a damaged file before any change', async () => {
     const work = (file: string) => join(lab.paths.work, file);
@@ -218,7 +223,10 @@ describe('with a backup file, on an empty cluster and machine', () => {
     ).toEqual(['Pending']);
   });
 
-  it('starts the stopped app empty when told to', async () => {
+  it('starts a stopped app once its data turns up, or empty when told to', async () => {
+    cpSync(join(offSite, onTarget), join(lab.paths.folder, onTarget), { recursive: true });
+    await pcloud.run('volume restore pihole --env shop --yes');
+    expect(await noteOnClaim(lab, 'shop', 'pihole--data')).toBe('lists');
     await runRunbook(lab, 'lost-cluster', { section: 'If an app stays stopped' });
     expect(await runRunbook(lab, 'lost-cluster', { section: 'Afterwards' })).toContain(
       'Everything is healthy',
