@@ -34,7 +34,8 @@ export async function onCluster<Result>(
   }
   const target = await memberJob(job, fleet, draft, record);
   // The same words without the flag would act on an environment of the first cluster.
-  if (changes) job.note(`Cluster: the member ${name}. A command that is suggested below needs --cluster ${name} too.`);
+  if (changes)
+    job.note(`Cluster: the member ${name}. A command that is suggested below needs --cluster ${name} too.`);
   const before = await placeOf(target);
   const result = await work(target);
   const after = await placeOf(target);
