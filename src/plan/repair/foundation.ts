@@ -8,7 +8,7 @@ import { originalOf } from '../generated-files.ts';
 import { longhorn, metallb, softServe, type Component } from '../platform/components.ts';
 import { chartPathOf, infrastructureFolder } from '../platform/infrastructure.ts';
 import type { Platform } from '../platform/state.ts';
-import { listedIn } from '../resource-lists.ts';
+import { listedIn, listIn, unlistIn } from '../resource-lists.ts';
 import { manifestsOf } from '../units.ts';
 
 export interface FoundationUnit {
@@ -60,13 +60,20 @@ export async function copyFoundation(source: Platform, target: Platform): Promis
   const versions = { ...target.cluster.versions };
   for (const { name, folder, component } of foundationOf(source.cluster.settings)) {
     const folders = [folder, originalOf(folder)];
+    const secrets = (await listedIn(target.draft, manifestsOf(folder))).filter(isSecret);
     const lists = [source, target].flatMap(({ draft }) => folders.map((each) => draft.filesUnder(each)));
     const charts = component ? [source, target].map((platform) => chartPathOf(platform, component)) : [];
     for (const path of new Set([...(await Promise.all(lists)).flat(), ...charts])) {
-      if (path.endsWith('.sops.yaml')) continue;
+      if (isSecret(path)) continue;
       const bytes = await source.draft.read(path);
       await (bytes ? target.draft.write(path, bytes) : target.draft.remove(path));
     }
+    // The list came back with the other files, and must go on naming the secrets that are there now.
+    const stale = (await listedIn(target.draft, manifestsOf(folder))).filter(
+      (entry) => isSecret(entry) && !secrets.includes(entry),
+    );
+    if (stale.length > 0) await unlistIn(target.draft, manifestsOf(folder), stale);
+    if (secrets.length > 0) await listIn(target.draft, manifestsOf(folder), secrets);
     versions[name] = source.cluster.versions[name]!;
   }
   target.cluster = { ...target.cluster, versions };
@@ -83,7 +90,7 @@ export async function objectsOf(
     const text = await draft.readText(path);
     if (text === undefined)
       throw new BrokenFileError(draft.repo.name, path, new Error('the file is missing'));
-    if (path.endsWith('.sops.yaml')) objects.secrets.push((await draft.readSecret(path))!);
+    if (isSecret(path)) objects.secrets.push((await draft.readSecret(path))!);
     else
       objects.plain.push(
         ...((await inFile(draft.repo.name, path, () => parseYamlDocuments(text))).filter(
@@ -92,4 +99,8 @@ export async function objectsOf(
       );
   }
   return objects;
+}
+
+function isSecret(path: string): boolean {
+  return path.endsWith('.sops.yaml');
 }
