@@ -20,7 +20,7 @@ export function backupCommand(parent: Command): void {
         "private CA and the list of volumes, and reads it back. The volumes' contents go to the backup target " +
         'instead: see backups.target in `pcloud config set --help`.',
     )
-    .requiredOption('--out <file>', 'the file to write; an earlier backup of that name is replaced');
+    .requiredOption('--out <file>', 'the file to write; an earlier backup of this cluster is replaced');
   withExamples(write, 'pcloud backup --out home.age');
   withOutput(withTarget(write)).action(async (flags: ListOptions & { out: string }) => {
     const { backUp } = await import('../../workflows/backup/backup.ts');

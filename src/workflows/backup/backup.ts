@@ -12,6 +12,7 @@ import { needsOperator } from '../access/colleague.ts';
 import { scratchFolder } from '../apps/scratch.ts';
 import type { Job } from '../job.ts';
 import { platformView } from '../open-repos.ts';
+import { refuseIfRestoring } from '../restore/record.ts';
 import { openSession, type Session } from '../session.ts';
 import { readArchive, writeArchive } from './archive.ts';
 import { collectClaims, collectServer } from './collect.ts';
@@ -54,7 +55,7 @@ export async function writeBackup(
   const home = session.job.member?.hub ?? session;
   const { job, keyring } = session;
   const { repo, branch } = home.marker;
-  const output = await claimOutput(job, file);
+  const [output] = await Promise.all([claimOutput(job, file, home.marker.id), refuseIfRestoring(home.kube)]);
   const [{ cluster, access }, caller, folder, identity] = await Promise.all([
     home
       .fetch(repo)

@@ -68,7 +68,7 @@ async function starterOf(platform: Platform): Promise<Starter> {
 export async function backupFileFor(session: Session, backup: BackupChoice): Promise<string | undefined> {
   if (backup === false) return undefined;
   if (backup === undefined) return automaticBackupPath(session, 'destroy');
-  await claimOutput(session.job, backup);
+  await claimOutput(session.job, backup, session.marker.hub ?? session.marker.id);
   return resolve(backup);
 }
 
