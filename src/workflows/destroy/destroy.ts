@@ -1,3 +1,5 @@
+import { judgeMember } from '../../health/judge-unit.ts';
+import { directReader } from '../../health/reader.ts';
 import { kinds } from '../../kube/kinds.ts';
 import type { Kube } from '../../kube/kube.ts';
 import { PcloudError } from '../../model/errors.ts';
@@ -6,6 +8,7 @@ import { nextCommand, teardownOf, type Teardown } from '../../model/teardown.ts'
 import { describeRemoval } from '../../plan/destroy/describe.ts';
 import { namespacesIn, partsIn } from '../../plan/destroy/ownership.ts';
 import { sortObjects } from '../../plan/destroy/removal.ts';
+import { softServe } from '../../plan/platform/components.ts';
 import { runSteps } from '../../steps/run-steps.ts';
 import { writeBackup } from '../backup/backup.ts';
 import { holdingCluster } from '../bootstrap/bootstrap.ts';
@@ -13,6 +16,7 @@ import type { Outcome } from '../carry-out.ts';
 import { checkIsMember, keyringOf, readMarker, type ClusterMarker } from '../cluster-marker.ts';
 import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
+import { isUnderWay, readRestoreRecord } from '../restore/record.ts';
 import { operatorSession, type Session } from '../session.ts';
 import { backupFileFor, checkEarlierBackup, consultGit, type BackupChoice } from './from-git.ts';
 import { readEverything } from './inventory.ts';
@@ -89,6 +93,7 @@ export async function prepareDestruction(outer: Job, wish: DestroyWish): Promise
   const notes = [
     ...(deleteData && job.member ? [`The repos and git users of ${name} are deleted too.\n`] : []),
     ...(session && backup ? [`First, the repos are backed up to ${backup}\n`] : []),
+    ...(deleteData && !backup && (job.member ?? !marker.hub) ? ['No backup of the repos is taken.\n'] : []),
   ];
   return {
     result: { name, backup, keyFolder: keyringOf(marker).folder, spared: sorted.spared },
@@ -120,7 +125,9 @@ async function consult(job: Job, kube: Kube, marker: ClusterMarker, wish: Destro
   }
   if (!isLive) {
     if (earlier && wish.deleteData) checkEarlierBackup(earlier, wish.backup);
-    return earlier ?? { name, wasLive: false };
+    const needsBackup = !earlier && wish.deleteData && wish.backup !== false;
+    const last = needsBackup ? await lastBackupWithoutFlux(job, kube, marker, wish.backup) : {};
+    return earlier ?? { name, wasLive: false, ...last };
   }
   const session = await operatorSession(job, kube, marker);
   const backup = await backupFileFor(session, wish.backup);
@@ -133,4 +140,22 @@ async function consult(job: Job, kube: Kube, marker: ClusterMarker, wish: Destro
     );
   }
   return { name: inGit, backup, starter: wish.deleteData ? undefined : starter, wasLive: true, session };
+}
+
+/** Flux may be missing because someone removed it, and then the git server holds all the work as before. */
+async function lastBackupWithoutFlux(
+  job: Job,
+  kube: Kube,
+  marker: ClusterMarker,
+  choice: BackupChoice,
+): Promise<Pick<Known, 'session' | 'backup'>> {
+  const server = { ...kinds.Deployment, name: softServe.name, namespace: softServe.namespace };
+  const [{ state }, record] = await Promise.all([
+    judgeMember(server, directReader(kube)),
+    readRestoreRecord(kube),
+  ]);
+  if (state !== 'ready' || isUnderWay(record)) return {};
+  const session = await operatorSession(job, kube, marker);
+  const { starter } = await consultGit(session, choice);
+  return starter ? { session, backup: await backupFileFor(session, choice) } : {};
 }
