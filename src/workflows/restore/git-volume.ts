@@ -6,14 +6,24 @@ import { templateChart } from '../../helm/charts.ts';
 import { releaseState } from '../../helm/release-records.ts';
 import { kinds } from '../../kube/kinds.ts';
 import { refOf } from '../../kube/objects.ts';
+import { claimKey } from '../../model/backup.ts';
 import { PcloudError } from '../../model/errors.ts';
 import { longhornVolumeRef, type LonghornVolume } from '../../model/longhorn.ts';
 import type { Manifest } from '../../model/objects.ts';
 import type { Settings } from '../../model/settings.ts';
 import { longhorn, softServe } from '../../plan/platform/components.ts';
-import { claimRef, volumeRef, type ClaimObject } from '../../plan/volumes/volume.ts';
+import {
+  claimNameOf,
+  claimRef,
+  retainVolume,
+  volumeRef,
+  type ClaimObject,
+  type VolumeObject,
+} from '../../plan/volumes/volume.ts';
 import type { Step } from '../../steps/step.ts';
+import { writeToCluster } from '../action-steps.ts';
 import { gatherCharts } from '../bootstrap/charts.ts';
+import { unlessGone } from '../destroy/sweep.ts';
 import type { Session } from '../session.ts';
 import { podsMounting } from '../volumes/owners.ts';
 
@@ -29,11 +39,12 @@ export async function gitVolumeStep(session: Session, settings: Settings): Promi
   return {
     title: 'Give the git server a new volume',
     async run(context) {
-      const former = present?.spec.volumeName;
-      if (former && (await kube.get(volumeRef(former)))) {
-        const retain = { spec: { persistentVolumeReclaimPolicy: 'Retain' } };
-        await context.effect('keep the former volume', () => kube.patch(volumeRef(former), retain));
-        job.note(`What is left of the git server's former volume is kept, as ${former}.`);
+      for (const former of await kube.list<VolumeObject>(kinds.PersistentVolume)) {
+        if (claimNameOf(former) !== claimKey(claim)) continue;
+        await context.effect('keep the former volume', () =>
+          writeToCluster(kube, retainVolume(former.metadata.name)).catch(unlessGone),
+        );
+        job.note(`What is left of the git server's former volume is kept, as ${former.metadata.name}.`);
       }
       await context.effect('delete the lost claim', async () => {
         const pods = await podsMounting(directReader(kube), namespace, name);
@@ -53,10 +64,12 @@ async function isLost(
 ): Promise<boolean> {
   if (metadata.deletionTimestamp) return true;
   if (!spec.volumeName) return false;
-  const volume = await kube.get(volumeRef(spec.volumeName));
+  const volume = await kube.get<VolumeObject & { spec: { csi?: { volumeHandle: string } } }>(
+    volumeRef(spec.volumeName),
+  );
   if (!volume || volume.metadata.deletionTimestamp) return true;
-  if (!longhorn.wanted(settings)) return false;
-  const data = await kube.get<LonghornVolume>(longhornVolumeRef(spec.volumeName));
+  if (!longhorn.wanted(settings) || !volume.spec.csi) return false;
+  const data = await kube.get<LonghornVolume>(longhornVolumeRef(volume.spec.csi.volumeHandle));
   return !data || data.status?.robustness === 'faulted';
 }
 
