@@ -28,6 +28,13 @@ export async function readEnvironmentData(record: EnvironmentRecord, draft: Draf
   return { record, apps: await Promise.all(apps) };
 }
 
+/** What the apps of a repo have stored, those that were removed included. */
+export async function readAllKeptData(draft: Draft): Promise<KeptData[]> {
+  const names = await draft.repo.files.folders('data');
+  const kept = await Promise.all(names.map((name) => readKeptData(draft, name).catch(() => undefined)));
+  return kept.filter((each) => each !== undefined);
+}
+
 export function appsUsing({ apps }: EnvironmentData, claim: string): string[] {
   const users = apps.filter(({ kept, mounts }) =>
     mounts ? [...mounts.claims, ...mounts.shares.map(shareClaim)].includes(claim) : isKeptClaim(kept, claim),
@@ -37,17 +44,21 @@ export function appsUsing({ apps }: EnvironmentData, claim: string): string[] {
 
 /**
  * Every claim that is known to have held data: from the backup's list, from git, and from the volume backups
- * that were still being made at `made`. Older ones are of data that was deleted.
+ * that were still being made at `made`. An older one is of data that was deleted, unless there is no list and
+ * `kept`, which is by environment, still names its claim.
  */
 export function claimsToRestore(
   listed: BackedUpClaim[],
   environments: EnvironmentData[],
   backups: VolumeBackup[],
   made: string,
+  kept: Map<string, KeptData[]>,
 ): BackedUpClaim[] {
   const known = new Set(environments.map(({ record }) => record.name));
+  const isKept = ({ namespace, name }: VolumeBackup['claim']): boolean =>
+    listed.length === 0 && (kept.get(namespace) ?? []).some((each) => isKeptClaim(each, name));
   const backedUp = backups
-    .filter(({ time }) => Date.parse(time) > Date.parse(made) - dayMs)
+    .filter(({ time, claim }) => Date.parse(time) > Date.parse(made) - dayMs || isKept(claim))
     .filter(
       ({ claim: { namespace } }) =>
         known.has(namespace) || isPlatformNamespace(namespace) || listed.length === 0,

@@ -8,6 +8,7 @@ import { amountOf } from '../catalog/resources.ts';
 import type { Plan } from '../plan.ts';
 import {
   claimRef,
+  isPlaceholder,
   missingDataLabel,
   volumeRef,
   type ClaimObject,
@@ -16,6 +17,8 @@ import {
 
 /** Holds the claim that is to be made, for as long as an empty start is unfinished. */
 const pendingAnnotation = 'pcloud/starting-empty';
+
+const restoredPrefix = 'restored-';
 
 const accessModesOf: Record<string, string[]> = {
   rwo: ['ReadWriteOnce'],
@@ -31,6 +34,17 @@ export interface VolumeRestore {
   /** Left out for Longhorn's default. */
   replicas?: number;
   labels?: Record<string, string>;
+}
+
+/**
+ * Never the lost volume's name. Longhorn prunes backups by it, so the schedule would delete those that are newer
+ * than the one restored, and, while no claim is bound, replace all that say whose data this is.
+ */
+export function restoredName(restoreId: string, claim: BackedUpClaim): string {
+  const digest = createHash('sha256')
+    .update(`${restoreId} ${claimKey(claim)}`)
+    .digest('hex');
+  return restoredPrefix + digest.slice(0, 24);
 }
 
 /** A claim that has grown since the backup would pass a smaller volume by. Longhorn counts in 2 MiB. */
@@ -92,6 +106,18 @@ function reservedVolume(metadata: Manifest['metadata'], claim: BackedUpClaim, sp
     metadata,
     spec: { ...spec, volumeMode, persistentVolumeReclaimPolicy: 'Retain', claimRef: { namespace, name } },
   };
+}
+
+/** Kubernetes passes a reserved volume by if the claim asks for more room, or for another mode. */
+export function passedBy(volumes: VolumeObject[], claims: ClaimObject[]): VolumeObject[] {
+  const bound = new Map(claims.map(({ metadata, spec }) => [claimKey(metadata), spec.volumeName]));
+  const own = volumes.filter(
+    (volume) => isPlaceholder(volume) || volume.metadata.name.startsWith(restoredPrefix),
+  );
+  return own.filter(({ metadata: { name }, spec: { claimRef } }) => {
+    const taken = claimRef && !claimRef.uid && bound.get(claimKey(claimRef));
+    return taken && taken !== name;
+  });
 }
 
 /** Makes the claim anew without its placeholder, so that it gets an empty volume. */

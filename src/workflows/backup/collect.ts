@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { saveBundle } from '../../git/bundle.ts';
 import { kinds } from '../../kube/kinds.ts';
 import type { Kube } from '../../kube/kube.ts';
-import type { BackedUpClaim, BackedUpRepo, BackupManifest } from '../../model/backup.ts';
+import { claimKey, type BackedUpClaim, type BackedUpRepo, type BackupManifest } from '../../model/backup.ts';
 import { hasCode } from '../../model/errors.ts';
 import { isRemoteShare } from '../../plan/volumes/discard.ts';
 import type { ClaimObject, VolumeObject } from '../../plan/volumes/volume.ts';
@@ -40,7 +40,7 @@ export async function collectServer(
   return { repos: [platform, ...others.flat()], users: await listUsers(connection) };
 }
 
-/** Those whose data is on the cluster's own storage. */
+/** Those whose data is on the cluster's own storage, and those for which a restored volume is still waiting. */
 export async function collectClaims(kube: Kube): Promise<BackedUpClaim[]> {
   const [claims, volumes] = await Promise.all([
     kube.list<ClaimObject>(kinds.PersistentVolumeClaim),
@@ -49,7 +49,7 @@ export async function collectClaims(kube: Kube): Promise<BackedUpClaim[]> {
   const own = new Set(
     volumes.filter((volume) => !isRemoteShare(volume)).map(({ metadata }) => metadata.name),
   );
-  return claims
+  const bound = claims
     .filter(({ spec, metadata }) => own.has(spec.volumeName ?? '') && !isScratch(metadata))
     .map(({ metadata, spec }) => ({
       namespace: metadata.namespace!,
@@ -60,6 +60,24 @@ export async function collectClaims(kube: Kube): Promise<BackedUpClaim[]> {
       volumeMode: spec.volumeMode,
       storageClass: spec.storageClassName,
     }));
+  const taken = new Set(bound.map(claimKey));
+  const awaited = volumes.flatMap(({ metadata, spec: { claimRef, capacity, ...spec } }): BackedUpClaim[] => {
+    if (!own.has(metadata.name) || !claimRef || claimRef.uid || taken.has(claimKey(claimRef))) return [];
+    const { accessModes, volumeMode, storageClassName: storageClass } = spec;
+    const { namespace, name } = claimRef;
+    return [
+      {
+        namespace,
+        name,
+        volume: metadata.name,
+        size: capacity.storage,
+        accessModes,
+        volumeMode,
+        storageClass,
+      },
+    ];
+  });
+  return [...bound, ...awaited];
 }
 
 /** An ephemeral volume's claim belongs to its pod, and goes with it. */

@@ -24,7 +24,7 @@ import { Session } from '../session.ts';
 import { adaptRepos } from './adapt.ts';
 import { checkForRestore } from './checks.ts';
 import { readServerRefs, refsAhead, refuseIfDiverged } from './compare.ts';
-import type { Contents } from './contents.ts';
+import { keptDataIn, type Contents } from './contents.ts';
 import { fillRepos, fillUsers } from './fill-server.ts';
 import { fitToCluster } from './fit.ts';
 import { catchUpWithFleet } from './fleet.ts';
@@ -113,7 +113,14 @@ export async function rebuildSteps(
       if (git && Date.parse(git.time) > Date.parse(backup.manifest.made))
         job.note(`! The backup target has the repos as of ${git.time}, which is later than the file.`);
       const newest = [...backups.values()].map(([first]) => first!);
-      const claims = claimsToRestore(backup.manifest.claims, environments, newest, backup.manifest.made);
+      const { claims: listed, made } = backup.manifest;
+      const claims = claimsToRestore(listed, environments, newest, made, await keptDataIn(backup));
+      const due = new Set([softServe, ...claims].map(claimKey));
+      const left = [...backups.keys()].filter((key) => !due.has(key));
+      if (left.length > 0)
+        job.note(
+          `! These have backups, but seem not to have existed at ${made}, and are not restored: ${left.join(', ')}`,
+        );
       const replicas = settings.volumeDefaultReplicaCount;
       const startEmpty = wish.startEmpty ?? false;
       await provideVolumes(observer, { claims, backups, replicas, startEmpty, note: job.note }, context);

@@ -16,6 +16,11 @@ export async function readRestoreRecord(kube: Kube): Promise<RestoreRecord | und
   return map && (map.data ?? {});
 }
 
+/** The same for every run of one restore, and another for the next restore. The record must exist. */
+export async function restoreIdOf(kube: Kube): Promise<string> {
+  return (await kube.get({ ...kinds.ConfigMap, ...metadata }))!.metadata.uid!;
+}
+
 export async function writeRestoreRecord(kube: Kube, data: RestoreRecord): Promise<void> {
   await kube.apply({ ...kinds.ConfigMap, metadata, data });
 }
@@ -24,7 +29,7 @@ export function isUnderWay(record: RestoreRecord | undefined): boolean {
   return record !== undefined && record.finishedWith === undefined;
 }
 
-/** Bootstrap would write a new platform repo, and let the apps start on empty volumes. */
+/** Bootstrap would let the apps start on empty volumes, and a backup would lack the repos that are yet to come. */
 export async function refuseIfRestoring(kube: Kube): Promise<void> {
   if (!isUnderWay(await readRestoreRecord(kube))) return;
   throw new PcloudError(

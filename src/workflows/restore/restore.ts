@@ -25,7 +25,13 @@ import { rebuildSteps } from './rebuild.ts';
 import { isUnderWay, readRestoreRecord, writeRestoreRecord } from './record.ts';
 import { refillSteps } from './refill.ts';
 import type { Restoration, RestoreWish } from './restoration.ts';
-import { environmentsStep, heldClaims, releaseHeldClaims, type HeldClaim } from './settle.ts';
+import {
+  claimsGoneAstray,
+  environmentsStep,
+  heldClaims,
+  releaseHeldClaims,
+  type HeldClaim,
+} from './settle.ts';
 
 export interface RestoreResult {
   cluster: ClusterRecord;
@@ -153,6 +159,7 @@ async function restoreContents(
       [...settled, environmentsStep(session, platform, environments, { needs: settled, failures })],
       job,
     );
+    failures.push(...(await claimsGoneAstray(session)));
   }
   const held = await heldClaims(session, environments);
   return { result: { ...(await describe(session, contents)), held, failures: failures.sort() }, changed };

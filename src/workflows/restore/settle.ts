@@ -8,7 +8,14 @@ import { awaitEnvironmentRoot, awaitEnvironmentUnit } from '../../plan/environme
 import type { Plan } from '../../plan/plan.ts';
 import type { Platform } from '../../plan/platform/state.ts';
 import { appsUsing, type EnvironmentData } from '../../plan/restore/claims.ts';
-import { heldClaimOf, isPlaceholder, type VolumeObject } from '../../plan/volumes/volume.ts';
+import { passedBy } from '../../plan/restore/volumes.ts';
+import {
+  claimNameOf,
+  heldClaimOf,
+  isPlaceholder,
+  type ClaimObject,
+  type VolumeObject,
+} from '../../plan/volumes/volume.ts';
 import type { Step, StepContext } from '../../steps/step.ts';
 import { carryOutInStep } from '../carry-out.ts';
 import { fetchIfPresent } from '../open-repos.ts';
@@ -32,6 +39,18 @@ export async function heldClaims({ kube }: Session, environments: EnvironmentDat
       const environment = environments.find(({ record }) => record.name === namespace);
       return { namespace, claim: name, apps: environment ? appsUsing(environment, name) : [] };
     });
+}
+
+/** One line for each claim that took another volume than the one that a restore reserved for it. */
+export async function claimsGoneAstray({ kube }: Session): Promise<string[]> {
+  const [volumes, claims] = await Promise.all([
+    kube.list<VolumeObject>(kinds.PersistentVolume),
+    kube.list<ClaimObject>(kinds.PersistentVolumeClaim),
+  ]);
+  return passedBy(volumes, claims).map(
+    (volume) =>
+      `${claimNameOf(volume)}: it got an empty volume, since ${volume.metadata.name} does not fit it. \`pcloud volume restore\` brings its data.`,
+  );
 }
 
 export async function releaseHeldClaims(session: Session, context: StepContext): Promise<void> {

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { awaitRestored } from '../../health/await-backups.ts';
+import { awaitGone } from '../../health/await-gone.ts';
 import type { Observer } from '../../health/observer.ts';
 import type { Reader } from '../../health/reader.ts';
 import { ready, waiting, type Verdict } from '../../health/verdict.ts';
@@ -16,6 +17,7 @@ import {
   persistentVolumeFor,
   placeholderFor,
   restoredBytes,
+  restoredName,
   type VolumeRestore,
 } from '../../plan/restore/volumes.ts';
 import {
@@ -26,7 +28,7 @@ import {
   type VolumeObject,
 } from '../../plan/volumes/volume.ts';
 import type { StepContext } from '../../steps/step.ts';
-import { awaitGone } from '../../health/await-gone.ts';
+import { restoreIdOf } from './record.ts';
 
 /** Longhorn queues what a node cannot restore at once. */
 const concurrency = 16;
@@ -46,7 +48,9 @@ export async function restoreVolume(
   // No PersistentVolume has ever led to it, so it holds nothing but an earlier attempt.
   if (
     volume?.spec.fromBackup &&
-    (volume.status?.robustness === 'faulted' || volume.spec.fromBackup !== restore.backup.url)
+    (volume.metadata.deletionTimestamp ||
+      volume.status?.robustness === 'faulted' ||
+      volume.spec.fromBackup !== restore.backup.url)
   ) {
     await effect('delete an earlier attempt at a volume', () => kube.delete(ref));
     await awaitGone(observer, ref, context);
@@ -55,7 +59,13 @@ export async function restoreVolume(
   volume ??= await effect('start to restore a volume', () =>
     kube.create<LonghornVolume>(longhornVolumeFor(restore)),
   );
-  if (volume.spec.fromBackup) await awaitRestored(observer, name, context);
+  if (volume.spec.fromBackup) {
+    await awaitRestored(observer, name, context).catch(async (error: unknown) => {
+      // It would take up room, and stand in the way of `upgrade` and `destroy`.
+      if (hasCode(error, 'unhealthy')) await effect('delete a failed volume', () => kube.delete(ref));
+      throw error;
+    });
+  }
   const size = restoredBytes(restore);
   if (Number(volume.spec.size) < size)
     await effect('grow a volume', () => kube.patch(ref, { spec: { size: String(size) } }));
@@ -80,21 +90,14 @@ export async function provideVolumes(
   const { claims, backups, replicas, startEmpty, note } = wish;
   const { signal, effect } = context;
   const kube = observer.kube.withSignal(signal);
-  const [volumes, liveClaims] = await Promise.all([
+  const [restoreId, volumes, liveClaims] = await Promise.all([
+    restoreIdOf(kube),
     kube.list<VolumeObject>(kinds.PersistentVolume),
     kube.list<ClaimObject>(kinds.PersistentVolumeClaim),
   ]);
   const bound = new Set(
     liveClaims.filter(({ spec }) => spec.volumeName).map(({ metadata }) => claimKey(metadata)),
   );
-
-  // Under its old name a volume's backups go on in one series. One that moved between claims has it only once.
-  const newest = [...backups.values()].map(([first]) => first!).sort((a, b) => b.time.localeCompare(a.time));
-  const nameFor = (backup: VolumeBackup): string =>
-    newest.find(({ volume }) => volume === backup.volume) === backup &&
-    !volumes.some(({ metadata }) => metadata.name === backup.volume)
-      ? backup.volume
-      : `restored-${backup.name}`;
 
   async function provide(claim: BackedUpClaim): Promise<void> {
     const key = claimKey(claim);
@@ -107,7 +110,7 @@ export async function provideVolumes(
     for (const placeholder of backup || mayStartEmpty ? reserved : [])
       await effect('delete a placeholder', () => kube.delete(refOf(placeholder)));
     if (backup) {
-      const name = nameFor(backup);
+      const name = restoredName(restoreId, claim);
       try {
         await restoreVolume(observer, { name, backup, claim, replicas }, context);
         return note(`${key}: restored as of ${backup.time}`);

@@ -4,8 +4,10 @@ import { rosterOf } from '../../../../src/plan/restore/git-users.ts';
 import { movedAddresses, movedSettings } from '../../../../src/plan/restore/move.ts';
 import {
   longhornVolumeFor,
+  passedBy,
   persistentVolumeFor,
   planEmptyStart,
+  restoredName,
 } from '../../../../src/plan/restore/volumes.ts';
 
 describe('the claims to restore', () => {
@@ -45,13 +47,49 @@ describe('the claims to restore', () => {
       backup('home', 'deleted', '2026-02-01T03:00:00Z'),
       backup('soft-serve', 'soft-serve'),
     ];
-    const sizes = claimsToRestore([], [home], backups, made).map(({ name, size }) => [name, size]);
+    const sizes = claimsToRestore([], [home], backups, made, new Map()).map(({ name, size }) => [name, size]);
     expect(Object.fromEntries(sizes)).toEqual({
       'tv--data': '3Gi',
       'data-db-0': '1Gi',
       'data-db-1': '1073741824',
       'share-pool': '5Gi',
     });
+  });
+
+  it('include one whose backups stopped long ago, if git names it and no list says otherwise', () => {
+    const backups = ['notes--data', 'deleted'].map((name) => backup('shelved', name, '2026-01-01T03:00:00Z'));
+    const kept: any = new Map([['shelved', [{ claims: [{ name: 'notes--data', size: '1Gi' }] }]]]);
+    const names = (listed: any[]) => claimsToRestore(listed, [], backups, made, kept).map(({ name }) => name);
+    expect(names([])).toEqual(['notes--data']);
+    expect(names([{ namespace: 'home', name: 'listed', size: '1Gi' }])).toEqual(['listed']);
+  });
+
+  it('get a volume whose name is their own, and which no other restore uses', () => {
+    const name = (restore: string, claim: string) =>
+      restoredName(restore, { namespace: 'home', name: claim, size: '1Gi' });
+    expect(new Set([name('1', 'a'), name('1', 'a'), name('1', 'b'), name('2', 'a')]).size).toBe(3);
+    // Longhorn would shorten a longer one.
+    expect(name('1', 'a').length).toBeLessThanOrEqual(40);
+  });
+
+  it('are named if they took another volume than the restored one', () => {
+    const volume = (name: string, claim: string, uid?: string): any => ({
+      metadata: { name },
+      spec: { claimRef: { namespace: 'home', name: claim, uid } },
+    });
+    const claim = (name: string, volumeName?: string): any => ({
+      metadata: { namespace: 'home', name },
+      spec: { volumeName },
+    });
+    const astray = volume('restored-1', 'grown');
+    const others = [
+      volume('restored-2', 'fits'),
+      volume('restored-3', 'pending'),
+      volume('restored-4', 'absent'),
+      volume('restored-5', 'grown', 'replaced'),
+    ];
+    const claims = [claim('grown', 'pvc-1'), claim('fits', 'restored-2'), claim('pending')];
+    expect(passedBy([astray, ...others], claims)).toEqual([astray]);
   });
 
   it('get a volume that is large enough to be bound, and reserved for them alone', () => {

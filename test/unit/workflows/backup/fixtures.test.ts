@@ -8,7 +8,7 @@ import { readKeyFile } from '../../../../src/workflows/backup/local-keys.ts';
 import { filesIn, openBackup } from '../../../../src/workflows/backup/open-backup.ts';
 import { verifyBackup } from '../../../../src/workflows/backup/verify.ts';
 import { environmentDraft, environmentIdentities } from '../../../../src/workflows/open-repos.ts';
-import { readContents } from '../../../../src/workflows/restore/contents.ts';
+import { keptDataIn, readContents } from '../../../../src/workflows/restore/contents.ts';
 
 const root = join(import.meta.dirname, '../../../fixtures');
 const formats = readdirSync(root).filter((name) => name.startsWith('format-'));
@@ -52,6 +52,9 @@ describe.each(formats)('what was written in %s', (format) => {
         record: { name: 'home' },
         apps: [{ name: 'vaultwarden', mounts: { claims: ['vaultwarden--data'] } }],
       },
+    ]);
+    expect([...(await keptDataIn(backup))]).toMatchObject([
+      ['home', [{ claims: [{ name: 'vaultwarden--data' }] }]],
     ]);
     const keys = await environmentIdentities(platform, 'home');
     const home = await environmentDraft('pcloud/home', await filesIn(backup, 'pcloud/home'), keys);
