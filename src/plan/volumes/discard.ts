@@ -1,6 +1,6 @@
 import { shareLabel } from '../../model/shares.ts';
-import type { ClusterWrite, Plan } from '../plan.ts';
-import { planVolumeDeletion } from './delete.ts';
+import type { Plan } from '../plan.ts';
+import { planRelease, planVolumeDeletion } from './delete.ts';
 import { claimRef, volumeRef, type Volume, type VolumeObject } from './volume.ts';
 
 export function isRemoteShare({ metadata }: VolumeObject): boolean {
@@ -11,27 +11,14 @@ export function isRemoteShare({ metadata }: VolumeObject): boolean {
 export function planDiscard(volumes: Volume[]): Plan {
   const claims = volumes.flatMap(({ claim }) => (claim ? claimRef(claim.metadata) : []));
   const objects = volumes.map(({ object }) => object);
-  const releases = objects.filter(({ spec }) => !spec.claimRef?.uid).map(release);
   const remote = objects.filter(isRemoteShare).map(({ metadata }) => volumeRef(metadata.name));
   const forget: Plan = [
     { type: 'cluster', title: 'Forget the remote shares', writes: remote.map((ref) => ({ delete: ref })) },
     { type: 'gone', title: 'Wait until the remote shares are gone', objects: remote },
   ];
   return [
-    releases.length > 0 ? [{ type: 'cluster', title: 'Release the volumes', writes: releases }] : [],
+    ...planRelease(objects),
     ...planVolumeDeletion(claims, objects),
     ...(remote.length > 0 ? forget : []),
   ];
-}
-
-/** A provisioner deletes only a Released volume: one whose claimRef has the UID of no claim. */
-function release({ metadata, spec }: VolumeObject): ClusterWrite {
-  const { namespace = 'default', name = metadata.name } = spec.claimRef ?? {};
-  return {
-    patch: volumeRef(metadata.name),
-    with: {
-      metadata: { resourceVersion: metadata.resourceVersion },
-      spec: { claimRef: { namespace, name, uid: metadata.uid } },
-    },
-  };
 }

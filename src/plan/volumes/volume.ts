@@ -91,7 +91,7 @@ export function requireOwnerless({ object, owner, environment }: Volume): void {
 /** On a placeholder: the volume that holds a claim whose data a restore did not find. */
 export const missingDataLabel = 'pcloud/missing-data';
 
-export function isPlaceholder({ metadata }: VolumeObject): boolean {
+export function isPlaceholder({ metadata }: KubeObject): boolean {
   return metadata.labels?.[missingDataLabel] !== undefined;
 }
 

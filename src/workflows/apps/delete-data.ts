@@ -8,7 +8,12 @@ import { appNames } from '../../plan/apps/record.ts';
 import { partName } from '../../plan/catalog/part-name.ts';
 import { awaitEnvironmentRoot } from '../../plan/environments/unit.ts';
 import type { ClusterAction, Plan } from '../../plan/plan.ts';
-import { planVolumeDeletion, type PersistentVolume } from '../../plan/volumes/delete.ts';
+import {
+  isProvisioned,
+  planRelease,
+  planVolumeDeletion,
+  type PersistentVolume,
+} from '../../plan/volumes/delete.ts';
 import { carryOut, type Outcome } from '../carry-out.ts';
 import type { Session } from '../session.ts';
 import { belongsTo, claimsOf, hasFinished, podsOf, type AppName, type Claim } from './live-objects.ts';
@@ -48,6 +53,8 @@ export function deleteData(session: Session, app: AppName): Promise<Outcome<unde
       awaitEnvironmentRoot(environment, context.repo),
       running,
       deletionOf('Delete the finished pods', finished),
+      // After a restore, the volume of an app that is not running has had no claim yet.
+      ...planRelease(volumes.filter(isProvisioned)),
       ...planVolumeDeletion(claims.map(refOf), volumes),
       deletionOf('Delete the secrets', secrets),
       ...draft.commit(`Delete the data of ${name}`),

@@ -10,6 +10,7 @@ import type { Manifest } from '../../model/objects.ts';
 import { isReleaseRecord, type Found } from '../../plan/destroy/ownership.ts';
 import type { Removal } from '../../plan/destroy/removal.ts';
 import { longhorn } from '../../plan/platform/components.ts';
+import { isProvisioned } from '../../plan/volumes/delete.ts';
 import { planDiscard } from '../../plan/volumes/discard.ts';
 import type { VolumeObject } from '../../plan/volumes/volume.ts';
 import type { StepContext } from '../../steps/step.ts';
@@ -28,8 +29,6 @@ export async function deleteVolumes(
   const objects = (await kube.list<VolumeObject>(kinds.PersistentVolume)).filter(({ metadata }) =>
     uids.has(metadata.uid),
   );
-  const isProvisioned = ({ metadata }: Found): boolean =>
-    metadata.annotations?.['pv.kubernetes.io/provisioned-by'] !== undefined;
   const provisioned = objects.filter(isProvisioned);
   const actions = planDiscard(provisioned.map((object) => ({ object }))).flat();
   for (const write of actions.flatMap((action) => (action.type === 'cluster' ? action.writes : [])))

@@ -63,6 +63,12 @@ it('releases a volume that is only reserved, or its provisioner would never dele
   ]);
 });
 
+it('deletes the placeholder of data that a restore did not find', () => {
+  expect(writesOf(planDiscard([volume('held', { labels: { 'pcloud/missing-data': 'true' } })]))).toEqual([
+    { delete: { apiVersion: 'v1', kind: 'PersistentVolume', name: 'held' } },
+  ]);
+});
+
 it("never changes a remote share's reclaim policy", () => {
   expect(writesOf(planDiscard([volume('nas', { labels: { 'pcloud/share': 'nas' } })]))).toEqual([
     { delete: { apiVersion: 'v1', kind: 'PersistentVolume', name: 'nas' } },
