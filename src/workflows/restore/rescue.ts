@@ -99,7 +99,8 @@ async function renderServer(
   ]);
   const values = {
     address: new AddressPool(addressPool).firstFree(services.map(addressOf)),
-    adminKeys: [adminKey],
+    // A volume with no database gets a new one, whose admin must not take the key of the rescue's user.
+    adminKeys: [generateSshKey('unused').publicKey],
     hostKeySecret: hostKeySecretName,
     storage: { className: 'longhorn', size: `${Math.floor(backup.bytes / 2 ** 20)}Mi` },
   };
