@@ -174,7 +174,10 @@ describe('the life of a cluster', { timeout: testsEverything ? 1_800_000 : 600_0
       pcloud('app show vaultwarden --env home --reveal'),
     ]);
     expect(await refusal('destroy')).toMatch(/Apps +home\/vaultwarden[^]*--confirm lab/);
-    await crash('destroy --confirm lab', "after lift Flux's finalizer");
+    await crash(
+      'destroy --confirm lab',
+      testsEverything ? 'before record the end' : "after lift Flux's finalizer",
+    );
     expect(await refusal('bootstrap')).toContain('is being destroyed');
     await pcloud('destroy --confirm lab');
     const pods = (await lab.get('pods', '-A')).items;
@@ -247,8 +250,8 @@ describe('the life of a cluster', { timeout: testsEverything ? 1_800_000 : 600_0
     }
 
     // As an operator whose own account has to go.
-    if (!testsEverything) await pcloud('keys add desktop --out desktop');
-    const env = testsEverything ? {} : { KUBECONFIG: join(lab.paths.work, 'desktop/kubeconfig') };
+    await pcloud('keys add desktop --out desktop');
+    const env = { KUBECONFIG: join(lab.paths.work, 'desktop/kubeconfig') };
     await crash(command, "after start Longhorn's uninstaller", env);
     const stdout = await lab.output(['pcloud', ...words(command)], { env });
     expect(stdout).toContain('middlewares.traefik.io, which Middleware default/theirs uses');

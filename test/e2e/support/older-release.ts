@@ -6,7 +6,7 @@ import type { Lab } from '../../lab/harness.ts';
 const checkout = join(import.meta.dirname, '../../..');
 
 /** Puts the lab's chart in its charts folder once more, under another version. */
-export async function repackage(lab: Lab, name: string, version: string, appVersion: string) {
+export async function repackage(lab: Lab, name: string, version: string, appVersion = '') {
   const script = `cd "$(mktemp -d -p .)" && tar xzf "$1/$2-$3.tgz" && helm package "$2" -d "$1" --version "$4" --app-version "$5"`;
   await lab.output([
     'sh',
@@ -47,9 +47,15 @@ export async function olderRelease(lab: Lab, charts: string[]) {
   for (const own of ['app', 'soft-serve'])
     edit(`charts/${own}/Chart.yaml`, (text) => text.replace(/^version: .*/m, 'version: 0.0.1'));
   edit('templates/flux/source.yaml.hbs', (text) => `# As it used to be.\n${text}`);
+  // Longhorn's app version names the engine's image.
   await Promise.all(
     charts.map((name) =>
-      repackage(lab, name, minorsAway(name, -1), minorsAway(name, -1).replace(/^v?/, 'v')),
+      repackage(
+        lab,
+        name,
+        minorsAway(name, -1),
+        name === 'longhorn' ? `v${minorsAway(name, -1)}` : undefined,
+      ),
     ),
   );
 
