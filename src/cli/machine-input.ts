@@ -52,7 +52,7 @@ export function hostsFrom(words: string[], { name, nodeIp, sshPort }: HostFlags)
     const entry = given({
       host,
       user,
-      port: sshPort === undefined ? undefined : Number(sshPort),
+      port: Number(sshPort) || sshPort,
       name,
       nodeIp,
     });
@@ -74,7 +74,11 @@ export function poolFrom({ pool, role, label, taint, annotation }: HostFlags): P
 }
 
 export function checkRelease(version: string): void {
-  requireValid({ '--to': version }, { properties: { '--to': k3sVersionSchema } }, () => version);
+  requireValid(
+    { '--to': version },
+    { properties: { '--to': { ...k3sVersionSchema, description: undefined } } },
+    () => version,
+  );
 }
 
 function pairsOf(words: string[]): Record<string, string> {

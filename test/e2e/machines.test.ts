@@ -172,6 +172,8 @@ describe('three servers behind a bastion', () => {
 
   test('take a worker, whose token is not the servers and shows in no command line', async () => {
     expect(await refusal(`node add ${worker.address} --name ${first.name}`)).toContain(first.name);
+    expect(await pcloud(`node add ${worker.address} --dry-run`)).toMatch(/# Join home-4[^]*machines\.yaml/);
+    expect(await worker.read('/usr/local/bin/k3s')).toBeUndefined();
     expect(await pcloud(`node add ${worker.address} --pool gpu`)).toContain(`${worker.name} is Ready`);
     expect(await kubectl(first, `get node ${worker.name} -o jsonpath={.spec.taints}`)).toContain('"gpu"');
     const passwords = await Promise.all(
@@ -185,6 +187,7 @@ describe('three servers behind a bastion', () => {
   test('upgrade one at a time, and stop at the first failure', async () => {
     expect(await refusal('node upgrade --to v1.38.0+k3s1 --yes')).toContain('skip a minor');
     const upgrade = 'node upgrade --to v1.37.0+k3s1 --yes';
+    expect(await pcloud(`${upgrade} --dry-run`)).toMatch(/snapshot of etcd[^]*home-1[^]*home-4/);
     const broken = '/etc/rancher/k3s/config.yaml.d/99-broken.yaml';
     await second.run(`echo 'no-such-flag: true' >${broken}`);
     expect(await refusal(upgrade)).toContain('no-such-flag');
@@ -342,6 +345,7 @@ test('a stock k3s is adopted after a warning, takes a worker from local files, a
 
   expect(await refusal(up)).toContain('--adopt');
   expect(await refusal(`${up} --adopt`)).toMatch(/kube-system\/traefik[^]*--yes/);
+  expect(await pcloud(`${up} --adopt --dry-run`)).toMatch(/kube-system\/traefik[^]*# Join stock-2/);
   expect(await deployments()).toContain('traefik');
   await pcloud(`${up} --adopt --yes${crashesEverywhere ? '' : ' --no-bootstrap'}`);
   expect(await deployments()).not.toMatch(/traefik|local-path/);
