@@ -51,7 +51,8 @@ export async function bootstrap(outer: Job, input: BootstrapInput): Promise<Outc
   if (marker && teardown) {
     const session = await operatorSession(job, kube, marker);
     const { cluster, preview } = await (await import('../destroy/come-back.ts')).comeBack(session, teardown);
-    if (job.dryRun) return { result: resultOf(session, cluster), changed: true, preview };
+    // A settings file at hand is the first cluster's, not a member's.
+    if (job.dryRun || marker.hub) return { result: resultOf(session, cluster), changed: true, preview };
     return { ...(await revisit(job, kube, input, marker)), changed: true };
   }
   if (marker && root) return revisit(job, kube, input, marker);
