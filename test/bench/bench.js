@@ -1,4 +1,4 @@
-// npm run bench [-- --json] [--runs N] [--only fresh,pulls,large]
+// npm run bench [-- --json] [--runs N] [--only SCENARIO,...]
 import { prepare } from '../lab/setup/prepare.js';
 
 await prepare();

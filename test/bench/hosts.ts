@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { mirrorOf, writeClusterFile } from '../e2e/support/machines.ts';
 import { startLab, type Lab } from '../lab/harness.ts';
 import type { LabSite } from '../lab/launch/handles.ts';
-import type { Sample, Side } from './scenarios.ts';
+import type { Side } from './side.ts';
+import type { Sample } from './trial.ts';
 
 const [servers, workers] = [3, 7];
 

@@ -1,14 +1,15 @@
 import { parseArgs } from 'node:util';
 import { pcloudSide } from './pcloud-side.ts';
 import { printReport, summarise } from './report.ts';
-import { scenarios, type Sample } from './scenarios.ts';
+import { scenarios } from './scenarios.ts';
 import { stockSide } from './stock-side.ts';
+import type { Sample } from './trial.ts';
 
 const { values } = parseArgs({
   options: {
     json: { type: 'boolean', default: false },
-    runs: { type: 'string', default: '3' },
-    only: { type: 'string', default: 'fresh,pulls' },
+    runs: { type: 'string', default: '1' },
+    only: { type: 'string', default: Object.keys(scenarios).join(',') },
   },
 });
 const chosen = values.only.split(',');

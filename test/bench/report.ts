@@ -1,33 +1,49 @@
 import { cpus } from 'node:os';
-import type { Sample } from './scenarios.ts';
+import type { Sample } from './trial.ts';
 
+/** Medians for each job, but the peak of its memory. */
 export function summarise(samples: Sample[]) {
   return [...new Set(samples.map(({ job }) => job))].map((job) => {
-    const secondsOf = (side: Sample['side']) =>
-      samples
-        .filter((sample) => sample.job === job && sample.side === side)
-        .map(({ seconds }) => round(seconds));
-    const all = { stock: secondsOf('stock'), pcloud: secondsOf('pcloud') };
-    const [stock, pcloud] = [median(all.stock), median(all.pcloud)];
-    return { job, stock, pcloud, ratio: round(stock / pcloud), samples: all };
+    const [theirs, ours] = ['stock', 'pcloud'].map((side) =>
+      samples.filter((it) => it.job === job && it.side === side),
+    );
+    const [stock, pcloud] = [theirs, ours].map((side) => median(side.map(({ seconds }) => seconds)));
+    const megabytes = ours.flatMap((sample) => sample.megabytes ?? []);
+    const programs = Object.keys(ours[0]?.cpu ?? {});
+    return {
+      job,
+      stock,
+      pcloud,
+      ratio: stock && pcloud && round(stock / pcloud),
+      pushedAt: median(ours.flatMap((sample) => sample.pushedAt ?? [])),
+      megabytes: megabytes.length > 0 ? Math.round(Math.max(...megabytes)) : undefined,
+      cpu: Object.fromEntries(programs.map((name) => [name, median(ours.map(({ cpu }) => cpu![name]))])),
+      samples: {
+        stock: theirs.map(({ seconds }) => round(seconds)),
+        pcloud: ours.map(({ seconds }) => round(seconds)),
+      },
+    };
   });
 }
 
 export function printReport(results: ReturnType<typeof summarise>, json: boolean) {
   if (json)
     return console.log(JSON.stringify({ cores: cpus().length, node: process.version, results }, null, 2));
-  console.log('Median seconds:');
-  console.table(
-    Object.fromEntries(results.map(({ job, stock, pcloud, ratio }) => [job, { stock, pcloud, ratio }])),
-  );
+  console.log('Median seconds. "cpu" columns are the processor time of each part while pcloud ran.');
+  const rows = results.map(({ job, stock, pcloud, ratio, pushedAt, megabytes, cpu }) => {
+    const used = Object.entries(cpu).map(([name, seconds]) => [`cpu ${name}`, seconds]);
+    const cells = [...Object.entries({ stock, pcloud, ratio, pushedAt, megabytes }), ...used];
+    return [job, Object.fromEntries(cells.filter(([, value]) => value !== undefined))];
+  });
+  console.table(Object.fromEntries(rows));
 }
 
 function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
-  return round((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2);
+  return values.length > 0 ? round((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2) : undefined;
 }
 
 function round(value: number) {
-  return Math.round(value * 100) / 100;
+  return Number(value.toPrecision(3));
 }

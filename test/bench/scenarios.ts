@@ -1,120 +1,53 @@
-import { startLab, type Lab, type LabOptions } from '../lab/harness.ts';
-import { domain } from '../lab/layout.ts';
+import { timeBrokenCommit, timeEveryCommand } from './every-command.ts';
 import { hostsScenario } from './hosts.ts';
+import { watchIdle } from './idle.ts';
+import { PeerJobs } from './peer-jobs.ts';
+import { scaleScenario } from './scale.ts';
+import type { Side } from './side.ts';
+import { startUpScenario } from './start-up.ts';
+import { inLab, type Sample } from './trial.ts';
 
-/** One way to do each job. The commands that it returns are what gets timed. */
-export interface Side {
-  name: 'pcloud' | 'stock';
-  prepare(lab: Lab): Promise<void>;
-  bootstrap: string[];
-  createEnvironment(name: string, wait: boolean): string[];
-  installApp(name: string, environment: string, wait: boolean): string[];
-  caCertificate(lab: Lab): Promise<string>;
-}
+type Scenario = (side: Side) => Promise<Sample[]> | Sample[];
 
-export interface Sample {
-  job: string;
-  side: Side['name'];
-  seconds: number;
-}
+const pcloudOnly =
+  (scenario: () => ReturnType<Scenario>): Scenario =>
+  (side) =>
+    side.name === 'pcloud' ? scenario() : [];
 
-const repeats = 3;
-
-export const scenarios: Record<string, (side: Side) => Promise<Sample[]>> = {
-  hosts: hostsScenario,
-  fresh: (side) =>
-    inLab(side, { pullSeconds: 0 }, async (trial) => {
-      await trial.bootstrap('bootstrap, pods start at once');
-      await trial.environments('env create');
-      await trial.apps('app install');
+export const scenarios: Record<string, Scenario> = {
+  start: pcloudOnly(startUpScenario),
+  small: (side) =>
+    inLab(side.name, { pullSeconds: 0 }, async (trial) => {
+      const jobs = new PeerJobs(side, trial);
+      await jobs.bootstrap('bootstrap, pods start at once');
+      await jobs.addEnvironments(1, 10);
+      await jobs.createEnvironments('env create, 10 present');
+      await jobs.installAndSet('filler1', '');
+      await jobs.apply('apply, a new environment with 10 apps');
+      await jobs.settle();
+      await jobs.status('status, 14 environments');
+      if (side.name !== 'pcloud') return;
+      await timeBrokenCommit(trial, 'filler1', 'hello4', 'small');
+      await timeEveryCommand(trial, 'filler1', 'hello4', 'small');
     }),
   pulls: (side) =>
-    inLab(side, { pullSeconds: 10 }, (trial) => trial.bootstrap('bootstrap, 10 s for each image')),
+    inLab(side.name, { pullSeconds: 10 }, (trial) =>
+      new PeerJobs(side, trial).bootstrap('bootstrap, 10 s for each image'),
+    ),
   large: (side) =>
-    inLab(side, { pullSeconds: 0 }, async (trial) => {
-      await trial.bootstrap();
-      await trial.fill(100, (name, wait) => side.createEnvironment(name, wait));
-      await trial.environments('env create, 100 present');
-      await trial.fill(30, (name, wait) => side.installApp(name, 'home1', wait));
-      await trial.apps('app install, 30 present');
+    inLab(side.name, { pullSeconds: 0 }, async (trial) => {
+      const jobs = new PeerJobs(side, trial);
+      await jobs.bootstrap('bootstrap, pods start at once');
+      await jobs.addApps('full', 30);
+      await jobs.installAndSet('full', ', 30 present');
+      await jobs.addEnvironments(1, 99);
+      await jobs.status('status, 100 environments');
+      if (side.name === 'pcloud') await watchIdle(trial, 'idle, 100 environments');
+      await jobs.createEnvironments('env create, 100 present');
+      if (side.name !== 'pcloud') return;
+      await timeBrokenCommit(trial, 'full', 'hello1', 'large');
+      await timeEveryCommand(trial, 'full', 'hello1', 'large');
     }),
+  scale: pcloudOnly(scaleScenario),
+  hosts: hostsScenario,
 };
-
-async function inLab(side: Side, options: LabOptions, work: (trial: Trial) => Promise<void>) {
-  const lab = await startLab(options);
-  try {
-    await side.prepare(lab);
-    const trial = new Trial(side, lab);
-    await work(trial);
-    return trial.samples;
-  } finally {
-    await lab.stop();
-  }
-}
-
-/** Times commands, and checks after each, outside the timing, that it left the end state of the job. */
-class Trial {
-  readonly samples: Sample[] = [];
-
-  constructor(
-    private readonly side: Side,
-    private readonly lab: Lab,
-  ) {}
-
-  async bootstrap(job?: string) {
-    await this.time(job, this.side.bootstrap);
-    await this.expectNow('condition=Ready', 'helmreleases', '--all', '-n', 'flux-system');
-    await this.expectNow('condition=Available', 'deployments', '--all', '-A');
-    await this.expectNow('condition=Ready', 'clusterissuer/pcloud');
-  }
-
-  async environments(job: string) {
-    for (let index = 1; index <= repeats; index++) {
-      await this.time(job, this.side.createEnvironment(`home${index}`, true));
-      // Ready is Unknown for a moment whenever Flux looks again.
-      await this.expectNow(
-        'jsonpath={.status.lastAppliedRevision}',
-        'kustomization/pcloud',
-        '-n',
-        `home${index}`,
-      );
-    }
-  }
-
-  async apps(job: string) {
-    const input = await this.side.caCertificate(this.lab);
-    for (let index = 1; index <= repeats; index++) {
-      const name = `hello${index}`;
-      await this.time(job, this.side.installApp(name, 'home1', true));
-      await this.expectNow('condition=Available', `deployment/${name}`, '-n', 'home1');
-      await this.expectNow('condition=Ready', 'certificates', '--all', '-n', 'home1');
-      await this.lab.output(['tee', 'ca.crt'], { input });
-      await this.lab.output(['curl', '-fsS', '--cacert', 'ca.crt', `https://${name}.home1.${domain}`]);
-    }
-  }
-
-  async fill(count: number, command: (name: string, wait: boolean) => string[]) {
-    for (let index = 1; index <= count; index++)
-      await this.lab.output(command(`filler${index}`, index === count));
-    const kinds = 'kustomizations,helmreleases,certificates';
-    await this.lab.output([
-      'kubectl',
-      'wait',
-      '--for=condition=Ready',
-      '--timeout=10m',
-      kinds,
-      '--all',
-      '-A',
-    ]);
-  }
-
-  private async time(job: string | undefined, command: string[]) {
-    const start = performance.now();
-    await this.lab.output(command);
-    if (job) this.samples.push({ job, side: this.side.name, seconds: (performance.now() - start) / 1000 });
-  }
-
-  private expectNow(condition: string, ...objects: string[]) {
-    return this.lab.output(['kubectl', 'wait', `--for=${condition}`, '--timeout=0', ...objects]);
-  }
-}

@@ -58,8 +58,10 @@ export async function writeStockInputs(lab: Lab) {
   }
   const podinfo = loadEntry(catalogOf(templates), 'podinfo');
   const input = { name: 'the-app', environment: contextOf(cluster, environment), generated: {} };
-  const app = renderApp(podinfo, { ...input, values: withDefaults({}, podinfo.schema) });
-  await write('values/app.yaml', toYaml(app.chartValues));
+  for (const [file, values] of Object.entries({ app: {}, 'app-with-message': { message: 'the-message' } })) {
+    const app = renderApp(podinfo, { ...input, values: withDefaults(values, podinfo.schema) });
+    await write(`values/${file}.yaml`, toYaml(app.chartValues));
+  }
 
   await cp(lab.paths.charts, join(lab.paths.work, 'inputs/charts'), { recursive: true });
   await write(`charts/soft-serve-${versions['soft-serve']}.tgz`, await packOwnChart('soft-serve'));

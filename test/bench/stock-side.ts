@@ -1,19 +1,22 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Side } from './scenarios.ts';
+import { numbered, type Side } from './side.ts';
 import { gitIp, writeStockInputs } from './stock-inputs.ts';
 
-const script = (name: string, ...args: string[]) => [
-  ...['env', `GIT_IP=${gitIp}`, 'bash', '-euo', 'pipefail'],
-  join(import.meta.dirname, 'stock', name),
-  ...args,
-];
+const bash = (...args: string[]) => ['env', `GIT_IP=${gitIp}`, 'bash', '-euo', 'pipefail', ...args];
+const script = (name: string, ...args: string[]) => bash(join(import.meta.dirname, 'stock', name), ...args);
 
 export const stockSide: Side = {
   name: 'stock',
   prepare: writeStockInputs,
   bootstrap: script('bootstrap.sh'),
-  createEnvironment: (name, wait) => script('create-environment.sh', name, String(wait)),
-  installApp: (name, environment, wait) => script('install-app.sh', name, environment, String(wait)),
+  createEnvironment: (name) => script('create-environments.sh', name),
+  installApp: (name, environment) => script('install-apps.sh', environment, name),
+  setMessage: (name, environment, message) => script('set-message.sh', environment, name, message),
+  apply: (_lab, environment, apps) => script('apply.sh', environment, ...apps),
+  status: bash('-c', 'flux get all -A; kubectl get pods -A'),
+  addEnvironments: ({ lab }, from, to) =>
+    lab.output(script('create-environments.sh', ...numbered('filler', to, from))),
+  addApps: (lab, environment, apps) => lab.output(script('apply.sh', environment, ...apps)),
   caCertificate: (lab) => readFile(join(lab.paths.work, 'inputs/ca.crt'), 'utf8'),
 };

@@ -1,0 +1,109 @@
+import { domain } from '../lab/layout.ts';
+import { numbered, type Side } from './side.ts';
+import type { Trial } from './trial.ts';
+
+const repeats = 3;
+
+/** The jobs that both sides do. After each, outside the timing, it checks that the job's end state holds. */
+export class PeerJobs {
+  #count = 0;
+
+  constructor(
+    private readonly side: Side,
+    private readonly trial: Trial,
+  ) {}
+
+  async bootstrap(job: string) {
+    const { side, trial } = this;
+    await side.prepare(trial.lab);
+    await trial.time(job, side.bootstrap);
+    await trial.expectNow('condition=Ready', 'helmreleases', '--all', '-n', 'flux-system');
+    await trial.expectNow('condition=Available', 'deployments', '--all', '-A');
+    await trial.expectNow('condition=Ready', 'clusterissuer/pcloud');
+  }
+
+  async createEnvironments(job: string) {
+    for (const name of this.#newNames('home')) {
+      await this.trial.time(job, this.side.createEnvironment(name));
+      // Ready is Unknown for a moment whenever Flux looks again.
+      await this.trial.expectNow(
+        'jsonpath={.status.lastAppliedRevision}',
+        'kustomization/pcloud',
+        '-n',
+        name,
+      );
+    }
+  }
+
+  async installAndSet(environment: string, size: string) {
+    for (const name of this.#newNames('hello')) {
+      await this.trial.time(`app install${size}`, this.side.installApp(name, environment));
+      await this.#answerOf(name, environment);
+      await this.settle();
+      await this.trial.time(`app set${size}`, this.side.setMessage(name, environment, 'changed'));
+      const { env } = await this.#answerOf(name, environment);
+      if (env.PODINFO_UI_MESSAGE !== 'changed') throw new Error(`${name} still runs its old pod`);
+      await this.settle();
+    }
+  }
+
+  async apply(job: string) {
+    const apps = numbered('app', 10);
+    await this.trial.time(job, this.side.apply(this.trial.lab, 'applied', apps));
+    for (const name of apps) await this.#answerOf(name, 'applied');
+  }
+
+  async status(job: string) {
+    for (let run = 0; run < repeats; run++) await this.trial.time(job, this.side.status);
+  }
+
+  async addEnvironments(from: number, to: number) {
+    await this.side.addEnvironments(this.trial, from, to);
+    const { lab } = this.trial;
+    await lab.output([
+      'kubectl',
+      'wait',
+      '--for=create',
+      'kustomization/pcloud',
+      '-n',
+      `filler${to}`,
+      '--timeout=10m',
+    ]);
+    await this.settle();
+  }
+
+  async addApps(environment: string, count: number) {
+    await this.side.addApps(this.trial.lab, environment, numbered('filler', count));
+    await this.settle();
+  }
+
+  /** So that one job's aftermath is not timed as part of the next. */
+  async settle() {
+    const busy = async () =>
+      (await this.trial.lab.get('kustomizations,helmreleases,gitrepositories', '-A')).items.some(
+        ({ status }) => !status?.conditions?.some((it) => it.type === 'Ready' && it.status === 'True'),
+      );
+    const deadline = performance.now() + 600_000;
+    while (await busy()) if (performance.now() > deadline) throw new Error('Flux does not settle');
+  }
+
+  #newNames(prefix: string) {
+    return numbered(prefix, (this.#count += repeats), this.#count - repeats + 1);
+  }
+
+  async #answerOf(name: string, environment: string) {
+    const { trial } = this;
+    await trial.expectNow('condition=Available', `deployment/${name}`, '-n', environment);
+    await trial.expectNow('condition=Ready', 'certificates', '--all', '-n', environment);
+    await trial.lab.output(['tee', 'ca.crt'], { input: await this.side.caCertificate(trial.lab) });
+    return JSON.parse(
+      await trial.lab.output([
+        'curl',
+        '-fsS',
+        '--cacert',
+        'ca.crt',
+        `https://${name}.${environment}.${domain}`,
+      ]),
+    );
+  }
+}
