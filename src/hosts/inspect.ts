@@ -1,7 +1,7 @@
 import type { HostFacts, K3sFacts } from '../model/host-facts.ts';
 import type { Machine } from '../ssh/machine.ts';
 import { quoteWords } from '../ssh/quote.ts';
-import { configFolder, dataFolder, paths, signature, unitFileOf } from './paths.ts';
+import { dataFolder, paths, signature, unitFileOf } from './paths.ts';
 import { missingPackages } from './prepare.ts';
 import { runAsRoot } from './script.ts';
 
@@ -22,7 +22,7 @@ controllers=/sys/fs/cgroup/cgroup.controllers
 [ -r $controllers ] && ! grep -qw memory $controllers && echo noMemoryCgroup=yes
 df -Pk /var/lib | { read -r _; read -r _ _ _ free _; echo "freeKiB=$free"; }
 ip -o addr show scope global | while read -r _ name _ address _; do echo "address=\${address%/*} $name"; done
-ip -4 route show default | sed -n 's/.* dev \\([^ ]*\\).*/defaultInterface=\\1/p'
+{ ip -4 route show default; ip -6 route show default; } | sed -n 's/.* dev \\([^ ]*\\).*/defaultInterface=\\1/p'
 systemctl is-active --quiet firewalld && echo firewall=firewalld
 grep -qs '^ENABLED=yes' /etc/ufw/ufw.conf && echo firewall=ufw
 systemctl is-enabled --quiet nm-cloud-setup 2>/dev/null && echo 'rival=the service nm-cloud-setup'
@@ -54,7 +54,9 @@ for ca in ${dataFolder}/server/tls/server-ca.crt ${dataFolder}/agent/server-ca.c
   [ -s $ca ] && sha256sum $ca | sed 's/^\\([0-9a-f]*\\).*/clusterHash=\\1/'
 done
 ls ${paths.images} 2>/dev/null | sed 's/^/imageArchive=/'
-[ -d ${dataFolder}/server/db ] && [ ! -d ${configFolder}/config.yaml.d ] && echo stock=yes
+for state in ${dataFolder}/server/db ${dataFolder}/agent/server-ca.crt; do
+  [ -e $state ] && [ ! -f ${paths.identity} ] && echo stock=yes
+done
 `;
 
 /** Reads all that decides what a machine needs, in one round trip, and changes nothing. */

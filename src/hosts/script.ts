@@ -6,8 +6,13 @@ import { quoteWords } from '../ssh/quote.ts';
 
 const linesShown = 15;
 
+/** What comes before this line is the login shell's, such as a greeting from .bashrc. */
+const outputStart = 'pcloud-output\n';
+
 // The sudo of the Red Hat family leaves /usr/local/bin out of the path.
-const preamble = 'set -eu\nexport LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"\n';
+const preamble = `set -eu
+export LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"
+echo ${outputStart}`;
 
 export interface ScriptOptions {
   signal: AbortSignal;
@@ -23,7 +28,7 @@ export async function runAsRoot(
   { signal, input, hint = 'Put that right on the machine, then run the same command again.' }: ScriptOptions,
 ): Promise<string> {
   const { status, stdout, stderr } = await machine.run(preamble + script, { root: true, input, signal });
-  if (status === 0) return stdout;
+  if (status === 0) return stdout.slice(stdout.indexOf(outputStart) + outputStart.length);
   const lines = stderr
     .trim()
     .replace(/K10[0-9a-f]{64}::\S+/g, '(token)')

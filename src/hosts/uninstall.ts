@@ -18,16 +18,21 @@ const stopContainers = `family_of() {
   echo "$1"
   for child in $(cat /proc/"$1"/task/*/children 2>/dev/null); do family_of "$child"; done
 }
+data=$(readlink -m ${dataFolder}/data)
 for process in /proc/[0-9]*; do
   case $(readlink "$process/exe" 2>/dev/null) in
-    ${dataFolder}/data/*/bin/containerd-shim*) kill -9 $(family_of "\${process#/proc/}") 2>/dev/null || true ;;
+    "$data"/*/bin/containerd-shim*) kill -9 $(family_of "\${process#/proc/}") 2>/dev/null || true ;;
   esac
 done
 `;
 
 // Deleting a folder with a volume or share still mounted below it would delete the files on that.
-const unmount = `mounts() {
-  cut -d ' ' -f 2 /proc/self/mounts | grep -E '^(/run/k3s/|/run/netns/cni-|/var/lib/kubelet/.)' | sort -r
+// The kernel lists a mount by its real path, and the kubelet's folder is often a link to a larger disk.
+const unmount = `kubelet=$(readlink -m /var/lib/kubelet)
+mounts() {
+  cut -d ' ' -f 2 /proc/self/mounts | while read -r mount; do
+    case $mount in /run/k3s/* | /run/netns/cni-* | "$kubelet"/*) printf '%s\\n' "$mount" ;; esac
+  done | sort -r
 }
 mounts | while read -r mount; do umount "$mount" || umount -f "$mount" || true; done
 if [ -n "$(mounts)" ]; then echo "still mounted: $(mounts)" >&2; exit 1; fi
@@ -38,7 +43,7 @@ const resetNetwork = `for link in cni0 flannel.1 flannel-v6.1 flannel-wg flannel
 done
 for tables in iptables ip6tables; do
   if rules=$($tables-save 2>/dev/null) && echo "$rules" | grep -q KUBE-; then
-    echo "$rules" | grep -Ev 'KUBE-|CNI-|FLANNEL|flanneld' | $tables-restore || true
+    printf '%s\\n' "$rules" | grep -Ev 'KUBE-|CNI-|FLANNEL|flanneld' | $tables-restore || true
   fi
 done
 `;
