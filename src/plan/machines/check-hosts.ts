@@ -1,6 +1,7 @@
 import { architectureOf, hasJoined, isForeign, isServer, type SurveyedHost } from '../../model/host-facts.ts';
 import { isReady, isServerNode, nodeAddressOf, nodeNamed, type ClusterNode } from '../../model/nodes.ts';
 import { repeated } from './check-spec.ts';
+import { innerAddressOf } from './k3s-config.ts';
 
 const mostSkewSeconds = 30;
 const GiB = 2 ** 30;
@@ -16,7 +17,11 @@ export function hostProblems(hosts: SurveyedHost[], adopt: boolean): string[] {
     return `${listed(sharing)}: each would be the node "${name}". Give each machine a name of its own, and list it once`;
   });
   const own = hosts.flatMap((host) =>
-    [...systemFindings(host), ...k3sFindings(host, adopt), sameMachine(host, hosts)]
+    [
+      ...systemFindings(host),
+      ...k3sFindings(host, adopt),
+      sameMachine(host, hosts) || sameAddress(host, hosts),
+    ]
       .filter(Boolean)
       .map((finding) => `${host.host.host}: ${finding}`),
   );
@@ -41,6 +46,7 @@ function systemFindings(host: SurveyedHost): Finding[] {
     facts.rival && `k3s cannot run beside ${facts.rival}`,
     !/^(?!localhost(\.|$))[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$/.test(name) &&
       `its host name "${facts.hostname}" cannot name a node. Give the host a name`,
+    !hasJoined(host) && !nodeIp && !facts.defaultInterface && 'it has no default route, which k3s needs',
     nodeIp && !facts.interfaces.has(nodeIp) && `none of its interfaces has the nodeIp ${nodeIp}`,
   ];
 }
@@ -68,9 +74,23 @@ function otherRole(host: SurveyedHost): string {
 }
 
 function sameMachine(host: SurveyedHost, hosts: SurveyedHost[]): Finding {
-  const looks = ({ facts }: SurveyedHost): string => [facts.hostname, ...facts.interfaces.keys()].join();
   const first = hosts.find((other) => looks(other) === looks(host))!;
   return first.name !== host.name && `it is the same machine as ${first.host.host}`;
+}
+
+/** Virtual machines that each have a NAT of their own all take the same address. */
+function sameAddress(host: SurveyedHost, hosts: SurveyedHost[]): Finding {
+  const address = innerAddressOf(host);
+  const other = hosts.find((each) => looks(each) !== looks(host) && innerAddressOf(each) === address);
+  return (
+    other &&
+    !hasJoined(host) &&
+    `its node would have the address ${address}, as ${other.host.host} has. Give each host a nodeIp`
+  );
+}
+
+function looks({ facts }: SurveyedHost): string {
+  return [facts.hostname, ...facts.interfaces.keys()].join();
 }
 
 export function splitFindings(hosts: SurveyedHost[]): string[] {

@@ -56,6 +56,8 @@ test.each([
   [{ ...host(1, 'worker'), name: 'twin' }, /same machine/],
   [{ ...host(2, 'worker'), name: 'localhost.localdomain' }, /cannot name a node/],
   [{ ...host(2, 'worker'), host: { host: 'b', nodeIp: '10.9.9.9' } }, /nodeIp/],
+  [host(2, 'worker', {}, { defaultInterface: undefined }), /no default route/],
+  [host(2, 'worker', {}, { interfaces: new Map([['10.0.0.1', 'eth0']]) }), /as 10.0.0.1 has/],
 ])('problem %#', (other, message) => {
   expect(hostProblems([host(1, 'server', holder), other], true)).toEqual([expect.stringMatching(message)]);
 });
