@@ -58,6 +58,12 @@ export async function listOnServer<T extends KubeObject>(
     .items;
 }
 
+/** A server's Node outlasts its seat in etcd. */
+export async function awaitNodeGone(server: Machine, name: string, signal: AbortSignal): Promise<void> {
+  const script = `${kubectl} wait --for delete --timeout 5m ${quoteWords([`node/${name}`])}`;
+  await runAsRoot(server, `see ${name} leave etcd`, script, { signal });
+}
+
 /** Asked here because `destroy` may have revoked the operator's own credential. */
 export async function holdsPlatform(server: Machine, signal: AbortSignal): Promise<boolean> {
   const script = `${kubectl} get configmap pcloud --namespace kube-system --ignore-not-found -o name`;

@@ -80,6 +80,10 @@ export async function restartService(machine: Machine, role: Role, signal: Abort
   await runAsRoot(machine, 'restart k3s', restart(role), { signal, hint: hintFor(role) });
 }
 
+export async function stopService(machine: Machine, role: Role, signal: AbortSignal): Promise<void> {
+  await runAsRoot(machine, 'stop k3s', `systemctl stop ${unitOf(role)}`, { signal });
+}
+
 // etcd admits one new member at a time, so a first start may fail and the next one work.
 function restart(role: Role): string {
   const unit = unitOf(role);

@@ -16,7 +16,7 @@ import { updateRoute } from './context.ts';
 import { drain } from './drain.ts';
 import { openMachines, type Login, type OpenMachines } from './open-machines.ts';
 import { recordStep } from './record.ts';
-import { serverHealth } from './servers.ts';
+import { serverHealth, stopOnceOutOfEtcd } from './servers.ts';
 import { inOrder, previewOf } from './step-lists.ts';
 import { forgetStorage, refuseLastCopies, storageNode } from './storage.ts';
 import { refuseIfAny, surveyHosts, type Survey, type Target } from './survey.ts';
@@ -59,7 +59,12 @@ export async function removeNode(
   };
   await check();
   if (node) checkRoomIsLeft(machines, nodes, node);
+  if (isServer && nodes.filter(isServerNode).length === 3)
+    job.note('Two servers will be left, and etcd stops when either does. Add a third, or remove another.');
 
+  const gone = [target?.address, member?.host.host];
+  const leaveRoute = (): Promise<void> =>
+    updateRoute(job, spec, (known) => known.filter((address) => !gone.includes(address)));
   const leave = async (context: StepContext): Promise<void> => {
     // A drain can take long, and much can fail meanwhile.
     await check();
@@ -67,7 +72,10 @@ export async function removeNode(
       await context.effect(`retire ${name}`, () =>
         retireK3s(target.machine, target.pool.role, context.signal),
       );
+    // Now, so that the run after an interruption does not pick this server.
+    await leaveRoute();
     await context.effect(`delete the node ${name}`, () => kube.delete(refOf(node!)));
+    if (isServer && target?.facts.k3s.role) await stopOnceOutOfEtcd(target, survey.targets, context);
     await awaitGone(observer, refOf(node!), context);
   };
   const empty = async (context: StepContext): Promise<void> => {
@@ -93,8 +101,7 @@ export async function removeNode(
   if (job.dryRun) return { result: undefined, changed: true, preview: previewOf(steps) };
   await job.confirm({ question: `Remove the node ${name}?`, preview: previewOf(steps) });
   await runSteps(steps, job);
-  const gone = [target?.address, member?.host.host];
-  await updateRoute(job, spec, (known) => known.filter((address) => !gone.includes(address)));
+  await leaveRoute();
   return { result: undefined, changed: true };
 }
 
