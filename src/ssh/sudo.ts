@@ -33,8 +33,9 @@ export async function becomeRoot(host: string, exec: Exec, passwords: SudoPasswo
     const { status, stderr } = await exec([...withPassword, 'true'], `${password}\n`);
     if (status === 0) return { prefix: withPassword, password };
     if (failures === mostFailures || !passwords.canAsk || /sudoers|not allowed/.test(stderr)) {
+      // Not 'forbidden', which a fleet would try again until the account is locked.
       throw new PcloudError(
-        'forbidden',
+        'refused',
         `sudo on ${host} refused: ${stderr.trim().split('\n').at(-1)}`,
         'Check the password, and that the user may run any command with sudo.',
       );

@@ -69,5 +69,7 @@ export function refuseIfAny(failures: Survey['failures'], problems: string[]): v
   if (failures.length + problems.length === 0) return;
   const lines = new Set([...failures.map(({ error }) => error.message), ...problems]);
   const hints = new Set([...failures.map(({ error }) => error.hint), 'Nothing was changed.']);
-  throw new PcloudError(failures[0]?.error.code ?? 'refused', [...lines].join('\n'), [...hints].join('\n'));
+  // A refusal wins, since a caller may try any other failure again.
+  const code = failures.some(({ error }) => error.code === 'refused') ? undefined : failures[0]?.error.code;
+  throw new PcloudError(code ?? 'refused', [...lines].join('\n'), [...hints].join('\n'));
 }
