@@ -8,6 +8,7 @@ import type { MachinesSpec } from '../../model/machines.ts';
 import type { ClusterRecord } from '../../model/records.ts';
 import type { BootstrapInput } from '../../model/settings.ts';
 import { withAddresses } from '../../plan/fleet/machines.ts';
+import { operatorWith } from '../../plan/keys/operators.ts';
 import { runSteps } from '../../steps/run-steps.ts';
 import type { StepContext } from '../../steps/step.ts';
 import { bootstrap } from '../bootstrap/bootstrap.ts';
@@ -16,6 +17,7 @@ import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
 import { readContext } from '../machines/context.ts';
 import { recordMachines } from '../machines/record.ts';
+import { openPlatform } from '../open-repos.ts';
 import { openSession } from '../session.ts';
 import { renewCredential } from './credential.ts';
 import type { Fleet } from './fleet.ts';
@@ -82,7 +84,10 @@ async function bringUp(
   // A context that was there before is the user's to keep.
   if (!(await readContext({ ...job, context: name }))) await noteOwnContext(fleet, name);
   const spec = withAddresses(wish.machines, printed);
-  return (await bringUpMachines(job, spec, { context: name, settings: wish })).result.machines;
+  // `keys remove` finds the account by this name.
+  const { access } = await openPlatform(fleet.hub);
+  const operator = operatorWith(access, fleet.hub.connection.identity.publicKey)?.name;
+  return (await bringUpMachines(job, spec, { context: name, settings: wish, operator })).result.machines;
 }
 
 /** The addresses are recorded at once, so that no later attempt pays for a second set of machines. */

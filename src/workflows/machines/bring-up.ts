@@ -10,10 +10,12 @@ import { foundingProblems, hostProblems } from '../../plan/machines/check-hosts.
 import { checkSpec } from '../../plan/machines/check-spec.ts';
 import type { Outcome } from '../carry-out.ts';
 import type { Job } from '../job.ts';
+import { firstOperatorName } from '../operator.ts';
 import { clusterOnHosts, joinProblems, noteFirewalls, type HeldCluster } from './cluster-on-hosts.ts';
 import { connectAsOperator, readContext, type SavedContext } from './context.ts';
 import { Releases } from './releases.ts';
 import { setUpHosts } from './set-up.ts';
+import { dropSite } from './site.ts';
 import { refuseIfAny, surveyHosts, type Target } from './survey.ts';
 
 export interface BringUpOptions {
@@ -21,6 +23,8 @@ export interface BringUpOptions {
   context: string;
   /** They say where Longhorn keeps its data, or that it is not wanted. */
   settings?: Partial<Settings>;
+  /** Whose account the context gets. Default: the name that `bootstrap` gives the first operator. */
+  operator?: string;
   adopt?: boolean;
   /** A new cluster gets the release of k3s's stable channel. */
   latest?: boolean;
@@ -40,7 +44,7 @@ export async function bringUpMachines(
   spec: MachinesSpec,
   options: BringUpOptions,
 ): Promise<Outcome<BroughtUp>> {
-  const { context, settings = {} } = options;
+  const { context, settings = {}, operator = firstOperatorName() } = options;
   const job = { ...outer, context };
   checkSpec(spec);
   const saved = await readContext(job);
@@ -79,8 +83,10 @@ export async function bringUpMachines(
     apiName: spec.apiName,
     needsLonghorn: !settings.existing?.storageClass,
     lacksCredential: !saved,
-    connect: (step) => connectAsOperator(job, spec, { server: contact, addresses }, step),
+    connect: (step) => connectAsOperator(job, spec, { server: contact, addresses, operator }, step),
   });
+  // The cluster moves on, so the backup of an earlier `cluster down` must not pass for its last.
+  if (saved && !job.dryRun) await dropSite(saved);
   return { result: { context, machines: result }, changed, preview: preview && stops + preview };
 }
 

@@ -13,7 +13,6 @@ import { apiUrl } from '../../plan/machines/k3s-config.ts';
 import type { StepContext } from '../../steps/step.ts';
 import { reachCluster } from '../connect.ts';
 import type { Job } from '../job.ts';
-import { firstOperatorName } from '../operator.ts';
 import type { Target } from './survey.ts';
 
 /** A context of the operator's kubeconfig. */
@@ -39,7 +38,7 @@ export async function readContext({ kubeconfig, context }: Job): Promise<SavedCo
 export async function connectAsOperator(
   job: Job & { context: string },
   spec: MachinesSpec,
-  { server, addresses }: { server: Target; addresses: string[] },
+  { server, addresses, operator }: { server: Target; addresses: string[]; operator: string },
   { signal, effect }: StepContext,
 ): Promise<Kube> {
   const saved = await readContext(job);
@@ -49,7 +48,7 @@ export async function connectAsOperator(
     const kube = await reachCluster(job);
     if (await isAccepted(kube)) return kube;
   }
-  const objects = operatorAccount(firstOperatorName());
+  const objects = operatorAccount(operator);
   const secret = { namespace: operatorNamespace, name: objects.token.metadata.name };
   const credential = await effect("create the operator's account", () =>
     issueToken(server.machine, Object.values(objects), secret, signal),

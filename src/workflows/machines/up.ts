@@ -10,6 +10,7 @@ import type { Outcome } from '../carry-out.ts';
 import type { Job } from '../job.ts';
 import { openSession } from '../session.ts';
 import { bringUpMachines } from './bring-up.ts';
+import { useOwnAccount } from './own-account.ts';
 import { recordMachines } from './record.ts';
 import type { Target } from './survey.ts';
 
@@ -45,7 +46,9 @@ export async function clusterUp(
   const platform = await bootstrap(job, input);
   const result = { context, platform: platform.result };
   if (job.dryRun && platform.changed) return { ...platform, result };
-  const record = await recordMachines(await openSession(job), hosts.result.machines);
+  const session = await openSession(job);
+  const record = await recordMachines(session, hosts.result.machines);
+  await useOwnAccount(session);
   return { ...record, result, changed: hosts.changed || platform.changed || record.changed };
 }
 
