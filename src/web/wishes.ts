@@ -12,6 +12,7 @@ import { setApp } from '../workflows/apps/set.ts';
 import type { SourceChoice } from '../workflows/apps/sources.ts';
 import type { Outcome } from '../workflows/carry-out.ts';
 import { createEnvironment } from '../workflows/environments/create.ts';
+import { followPlatform } from '../workflows/fleet/target.ts';
 import type { Job } from '../workflows/job.ts';
 import { rollBack } from '../workflows/undo/rollback.ts';
 import type { Done, Wish } from './protocol.ts';
@@ -56,6 +57,7 @@ export async function fulfil(job: Job, wish: Wish, catalog?: string): Promise<Do
     }
     case 'rollback': {
       const { changed, result } = await rollBack(job, wish);
+      if (wish.environment === undefined) await followPlatform(job);
       const summary = `${wish.environment ?? 'The platform'} is back at ${result.target}.`;
       return { changed, summary, notes: result.notes.join('\n') };
     }

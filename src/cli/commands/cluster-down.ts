@@ -42,16 +42,16 @@ export function clusterDownCommand(cluster: Command): void {
       clusterDown(job, { file, deleteData, backup, login: loginOf(flags) }),
     );
     printOutcome(outcome, (result) =>
-      [describe(result, deleteData), ...(result.backup ? [`The last backup is ${result.backup}`] : [])].join(
-        '\n',
-      ),
+      [describe(result, flags), ...(result.backup ? [`The last backup is ${result.backup}`] : [])].join('\n'),
     );
   });
 }
 
-function describe({ name, adopted }: DownResult, deleteData: boolean): string {
-  const data = deleteData
-    ? 'Its data is deleted.'
-    : 'Its data is kept, and `pcloud cluster up -f FILE` brings it back.';
+function describe({ name, adopted }: DownResult, { deleteData, cluster }: Flags): string {
+  const wayBack =
+    cluster === undefined
+      ? 'run `pcloud cluster up -f FILE`'
+      : `run \`pcloud cluster up -f FILE --context ${name} --no-bootstrap\`, then \`pcloud bootstrap --cluster ${name}\``;
+  const data = deleteData ? 'Its data is deleted.' : `Its data is kept. To bring it back, ${wayBack}.`;
   return `The cluster ${name} is ${adopted ? 'a stock k3s again' : 'down'}. ${data}`;
 }

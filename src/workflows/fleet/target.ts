@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { loadClusterAccess } from '../../kube/kubeconfig.ts';
 import { PcloudError } from '../../model/errors.ts';
 import type { MemberRecord } from '../../model/fleet.ts';
 import { checkName } from '../../model/names.ts';
@@ -13,6 +12,7 @@ import {
   writeMember,
 } from '../../plan/fleet/records.ts';
 import type { Job } from '../job.ts';
+import { readContext } from '../machines/context.ts';
 import { openPlatform } from '../open-repos.ts';
 import { openFleet, type Fleet } from './fleet.ts';
 import { writeKubeconfig } from './local-records.ts';
@@ -39,8 +39,8 @@ export async function onCluster<Result>(
   const before = await placeOf(target);
   const result = await work(target);
   const after = await placeOf(target);
-  if (!isDeepStrictEqual(before, after)) await followServers(fleet, name, after);
-  if (changes && !job.dryRun) await followPlatform(fleet, record);
+  if (after && !isDeepStrictEqual(before, after)) await followServers(fleet, name, after);
+  if (changes) await followPlatform(target);
   return result;
 }
 
@@ -73,9 +73,10 @@ interface Place {
   apiServers?: string[];
 }
 
-async function placeOf(target: Job): Promise<Place> {
-  const { cluster, route } = await loadClusterAccess(target);
-  return { server: cluster.server, apiServers: route.apiServers };
+/** Undefined once `cluster down` has deleted the cluster, and its context with it. */
+async function placeOf(target: Job): Promise<Place | undefined> {
+  const access = (await readContext(target))?.access;
+  return access && { server: access.cluster.server, apiServers: access.route.apiServers };
 }
 
 /** A server has been added or removed, and the other operators must be able to fail over too. */
@@ -91,8 +92,12 @@ async function followServers(fleet: Fleet, name: string, { server, apiServers }:
   });
 }
 
-async function followPlatform(fleet: Fleet, record: MemberRecord): Promise<void> {
-  const platform = await fleet.platformOf(record.name);
+/** After a change to a member's platform repo. It does nothing for any other cluster. */
+export async function followPlatform(job: Job): Promise<void> {
+  if (!job.member || job.dryRun) return;
+  const fleet = await openFleet(job);
+  const [draft, platform] = await Promise.all([fleet.read(), fleet.platformOf(job.member.name)]);
+  const record = await readMember(draft, job.member.name);
   const facts = platform && recordedFacts(platform.cluster);
   if (!facts || isDeepStrictEqual({ ...record, ...facts }, record)) return;
   await fleet.update(record.name, `Follow the versions and the address of ${record.name}`, facts);
