@@ -68,26 +68,32 @@ export async function removeOperator(
         ),
     },
   ];
-  // The first cluster's deploy keys do not wait for a member that is down.
+  // A member that is down does not hold up the first cluster's keys, nor a broken unit there the members' tokens.
+  let missed: Error | undefined;
+  if (members.length > 0) {
+    steps.push({
+      title: `Revoke the tokens that ${name} has for the fleet's members`,
+      run: (context) =>
+        clusters
+          .onEachMember(stillOpen, (member) => shutOutOfMember(clusters, member, name, context))
+          .catch((error: Error) => (missed = error)),
+    });
+  }
   if (rotate) {
     const title = `Replace the age keys and deploy keys that ${name} could read`;
     steps.push({ title, run: (context) => replaceKnownKeys(hub, name, left, context) });
   }
-  if (members.length > 0) {
+  if (rotate && members.length > 0) {
     steps.push({
-      title: `End what ${name} holds of the fleet's members`,
+      title: "Replace the members' age keys and deploy keys",
       run: (context) =>
-        clusters.onEachMember(stillOpen, async (member) => {
-          const reached = await clusters.reachMember(member);
-          // Whoever put k3s on a member has an account of their own there.
-          await closeAccount(reached.kube, name, context);
-          await closeAccount(reached.kube, name, context);
-          await renewCredential(clusters.fleet, member, reached.job, reached.kube, context);
-          if (rotate) await replaceKnownKeys(await clusters.reachMember(member), name, left, context);
-        }),
+        clusters.onEachMember(stillOpen, async (member) =>
+          replaceKnownKeys(await clusters.reachMember(member), name, left, context),
+        ),
     });
   }
   const preview = await runInOrder(hub, steps, signal, { question: `Remove the operator ${name}?` });
+  if (missed) throw missed;
 
   const after = await openPlatform(hub);
   const others = await Promise.all(members.map((member) => clusters.fleet.platformOf(member)));
@@ -149,6 +155,18 @@ async function shutOut(
       publicKeys: publicKeys.filter((key) => !theirs.includes(key)),
     }));
   await applyOnServer(hub, effects, context);
+}
+
+async function shutOutOfMember(
+  clusters: Clusters,
+  member: string,
+  name: string,
+  context: StepContext,
+): Promise<void> {
+  const { job, kube } = await clusters.reachMember(member);
+  // Whoever put k3s on a member has an account of their own there.
+  await closeAccount(kube, name, context);
+  await renewCredential(clusters.fleet, member, job, kube, context);
 }
 
 /** With Flux's two keys, which any clone of theirs yields, they could go on reading every commit and secret. */
