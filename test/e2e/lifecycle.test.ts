@@ -220,6 +220,7 @@ describe('the life of a cluster', { timeout: testsEverything ? 1_800_000 : 600_0
   );
 
   test("destroy --delete-data names what blocks it, and leaves only what is someone else's", async () => {
+    await pcloud('keys add desktop --out desktop');
     const theirs = { name: 'theirs', namespace: 'default' };
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     await apply({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: theirs, spec });
@@ -250,7 +251,6 @@ describe('the life of a cluster', { timeout: testsEverything ? 1_800_000 : 600_0
     }
 
     // As an operator whose own account has to go.
-    await pcloud('keys add desktop --out desktop');
     const env = { KUBECONFIG: join(lab.paths.work, 'desktop/kubeconfig') };
     await crash(command, "after start Longhorn's uninstaller", env);
     const stdout = await lab.output(['pcloud', ...words(command)], { env });
