@@ -1,24 +1,38 @@
-// What a new user does, in a lab of its own: three nodes, Helm 3, and a repo and branch of their choice.
+// What a new user does, in a lab of its own: an installed pcloud, three nodes, Helm 3, and their own repo and branch.
 import { X509Certificate } from 'node:crypto';
-import { appendFileSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startLab, type Lab } from '../lab/harness.ts';
+import { filesIn, installCopies } from './support/install.ts';
+import { printed as hasPrinted } from './support/printed.ts';
 
 let lab: Lab;
 let path: string;
+let installed: Awaited<ReturnType<typeof installCopies>>;
 const shell = (script: string, cwd?: string) =>
   lab.output(['bash', '-euo', 'pipefail', '-c', script], { cwd, env: { PATH: path } });
 
 beforeAll(async () => {
   lab = await startLab({ nodes: 3 });
+  installed = await installCopies(join(lab.paths.home, 'installs'));
   const helm3 = join(lab.paths.home, 'helm3');
   mkdirSync(helm3);
   symlinkSync((await lab.output(['which', 'helm3'])).trim(), join(helm3, 'helm'));
-  path = `${helm3}:${(await lab.output(['printenv', 'PATH'])).trim()}`;
+  path = `${installed.tarball}/bin:${helm3}:${(await lab.output(['printenv', 'PATH'])).trim()}`;
   appendFileSync(join(lab.paths.work, 'pcloud.yaml'), 'repo: infra\nbranch: trunk\n');
 });
 afterAll(() => lab?.stop());
+
+describe.each(['tarball', 'git'] as const)('npm install --global from the %s', (source) => {
+  const folder = () => join(installed[source], 'lib/node_modules/pcloud');
+
+  test('brings every template and chart, the notices, and no other package', () => {
+    for (const part of ['templates', 'charts']) expect(filesIn(join(folder(), part))).toEqual(filesIn(part));
+    expect(readdirSync(folder())).not.toContain('node_modules');
+    expect(readFileSync(join(folder(), 'dist/NOTICES.txt'), 'utf8')).toMatch(/^ssh2 .*\n\nCopyright/m);
+  });
+});
 
 describe('before anything changes', () => {
   test.each([
@@ -127,6 +141,18 @@ describe('the demo', () => {
       { name: 'podinfo', phase: 'Ready', url: 'https://podinfo.home.lab.test' },
       { name: 'vaultwarden', phase: 'Ready', url: 'https://vaultwarden.home.lab.test' },
     ]);
+  });
+
+  test('the copy from a git URL runs the same job, and serves its page', async () => {
+    const pcloud = join(installed.git, 'bin/pcloud');
+    expect(
+      await shell(`${pcloud} bootstrap; ${pcloud} env create shop; ${pcloud} app install podinfo --env shop`),
+    ).toContain('https://podinfo.shop.lab.test');
+    await shell('git pull', 'platform');
+    const ui = lab.spawn([pcloud, 'ui', '--port', '8600', '--no-open']);
+    await hasPrinted(ui.stdout, 'file://');
+    expect(await shell('curl -fsS http://127.0.0.1:8600/')).toContain('main.js');
+    ui.kill();
   });
 
   test('kustomize builds every tree', async () => {

@@ -99,7 +99,10 @@ export const tour: Stop[] = [
 
   { path: 'observability enable', answers: '--yes', check: shows('grafana') },
   { path: 'observability password', check: 'test ${#PRINTED} -ge 16' },
-  { path: 'observability disable', answers: '--yes', check: lacks('status', 'grafana') },
+  { path: 'observability disable', answers: '--yes', check: lacks('status', 'https://grafana') },
+
+  { path: 'upgrade', check: lists('upgrade --dry-run 2>&1', 'up to date') },
+  { path: 'repair', answers: '--yes', check: shows('Flux runs it again') },
 
   { path: 'keys add', check: lists('keys list', 'desktop') },
   {
@@ -117,6 +120,7 @@ export const tour: Stop[] = [
   },
   { path: 'cluster list', check: shows('edge-1') },
   { path: 'cluster status', check: shows('Ready') },
+  { path: 'cluster relink', check: shows('follows its repos') },
   { path: 'cluster suspend', check: lists('cluster status edge-1', 'TenantPathShut') },
   { path: 'cluster resume', check: lacks('cluster list', 'TenantPathShut') },
   { path: 'cluster remove', answers: '--yes', check: lacks('cluster list -o json', 'edge-1') },
@@ -137,4 +141,5 @@ export const tour: Stop[] = [
   { path: 'node list', check: shows('worker-2') },
   { path: 'node upgrade', check: shows('k3s') },
   { path: 'node remove', answers: '--yes', check: lacks('node list', 'worker-2') },
+  { path: 'cluster down', answers: '--confirm attic', check: shows('is down') },
 ];
