@@ -10,7 +10,7 @@ const timeout = '30m';
 export function repairCommand(program: Command): void {
   const command = program
     .command('repair [key=value...]')
-    .summary('fix the platform while git is down, and commit the fix once it is back')
+    .summary('fix the platform while git is down, then commit the fix')
     .description(
       'Applies MetalLB, Longhorn, soft-serve and Flux directly, as the newest commit that it can find describes ' +
         'them, with any settings given here. Once git is back, it commits what differs and hands them back to ' +
