@@ -112,7 +112,7 @@ describe('on a running cluster', () => {
 
     await runRunbook(lab, 'app-data', { section: 'Undo it', replace: { 'FORMER-VOLUME': damaged } });
     expect(await noteOnClaim(lab, 'home', vault)).toBe('damaged');
-    const again = 'volume restore vaultwarden --env home --yes --no-wait';
+    const again = 'volume restore vaultwarden --env home --yes';
     await killRepeatedly(again, [`after delete PersistentVolumeClaim home/${vault} #1`]);
     await pcloud.run(again);
     expect([await noteOnClaim(lab, 'home', vault), noteOnVolume(lab, damaged)]).toEqual([
