@@ -6,7 +6,9 @@ afterEach(() => vi.unstubAllEnvs());
 it('finds flux, or says that it is missing', async () => {
   expect((await findFlux()).version).toMatch(/^2\.\d+\.\d+$/);
   vi.stubEnv('PATH', import.meta.dirname);
-  await expect(findFlux()).rejects.toThrow('flux is not installed');
+  vi.resetModules();
+  const afresh = await import('../../../src/flux/flux-cli.ts');
+  await expect(afresh.findFlux()).rejects.toThrow('flux is not installed');
 });
 
 it('compares versions as numbers', () => {
