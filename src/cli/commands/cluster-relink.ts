@@ -6,6 +6,7 @@ import { runJob } from '../run-job.ts';
 export function clusterRelinkCommand(cluster: Command): void {
   const command = cluster
     .command('relink <name>')
+    .summary("point a member's Flux at the git server's new address")
     .description("point a member's Flux at the git server, after its address has changed")
     .option(
       '--git-address <address>',
