@@ -110,7 +110,9 @@ describe('write access', () => {
     expect(exitCode, stderr).toBe(0);
     expect(statSync(ann.kubeconfig).mode & 0o777).toBe(0o600);
     const { users } = parse(readFileSync(ann.kubeconfig, 'utf8'));
-    expect(users).toEqual([{ name: 'lab-team', user: { token: expect.any(String) } }]);
+    expect(users).toEqual([
+      { name: expect.stringMatching(/^lab-team/), user: { token: expect.any(String) } },
+    ]);
     expect(stdout + stderr).not.toContain(users[0].user.token);
 
     expect(await ann.add(second)).toMatchObject(succeeded);

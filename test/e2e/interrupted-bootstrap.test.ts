@@ -26,6 +26,9 @@ const workloadIds = async () =>
 const runningPrograms = () =>
   lab.output(['sh', '-c', 'cat /proc/[0-9]*/comm 2>/dev/null; true']).then((text) => text.split('\n'));
 
+const signalScheduler = (signal: string) =>
+  lab.output(['sh', '-c', `kill -${signal} $(grep -lx kube-scheduler /proc/[0-9]*/comm | cut -d/ -f3)`]);
+
 function savedKeys() {
   const clusters = join(lab.paths.home, '.config/pcloud/clusters');
   const [id, ...others] = readdirSync(clusters);
@@ -69,8 +72,8 @@ describe('bootstrap', () => {
   });
 
   test('tells a second run who holds the cluster; Ctrl-C stops Helm and exits 130', async () => {
-    // No pod starts on a cordoned node, which keeps Helm waiting.
-    await kubectl('cordon --selector=kubernetes.io/hostname');
+    // No pod starts without the scheduler, which keeps Helm waiting.
+    await signalScheduler('STOP');
     const first = lab.spawn(['pcloud', ...bootstrap], { env });
     await expect.poll(releases).toEqual(helmAtWork);
     expect(await pcloud(...bootstrap)).toMatchObject({
@@ -106,7 +109,7 @@ describe('bootstrap', () => {
       spec: { leaseDurationSeconds: 2 },
     };
     await kubectl('patch lease pcloud-bootstrap -n kube-system --type=merge -p', JSON.stringify(elsewhere));
-    await kubectl('uncordon --selector=kubernetes.io/hostname');
+    await signalScheduler('CONT');
   });
 
   test('takes over from a dead holder, and finishes after a kill at one effect after another', async () => {
