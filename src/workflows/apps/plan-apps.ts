@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { own } from '../../formats/plain-data.ts';
 import { refOf } from '../../kube/objects.ts';
 import { grantAddress, portsOf, releaseAddress } from '../../plan/apps/addresses.ts';
+import { readKeptData } from '../../plan/apps/kept-data.ts';
 import { checkNeighbours } from '../../plan/apps/neighbours.ts';
 import { putApp, type PutApp } from '../../plan/apps/put-app.ts';
 import { findApp, type App, type InstalledApp } from '../../plan/apps/read-app.ts';
@@ -16,6 +17,7 @@ import { readClusterFacts } from '../cluster-facts.ts';
 import { requirePlatform } from '../open-repos.ts';
 import type { Session } from '../session.ts';
 import { prepareShares } from '../shares/prepare.ts';
+import { checkGrowthKeepsData } from './growth-check.ts';
 import { fluxObjectsOf, hasFinished, podsOf } from './live-objects.ts';
 import { checkNewName, checkObjectsAreFree } from './name-checks.ts';
 import type { OpenApps } from './open-apps.ts';
@@ -85,7 +87,9 @@ export async function stageApps(
     const objects = isChart
       ? await (await import('./chart-objects.ts')).chartObjects(session, apps, app)
       : undefined;
+    const kept = await readKeptData(draft, app.name);
     const done = await putApp(apps, app, objects);
+    await checkGrowthKeepsData(session.kube, context.name, kept, await readKeptData(draft, app.name));
     if (!present) added.push(app.name);
     // Kept data may have been written by any version.
     if (!present || changesVersion(present.record, done.record)) upgraded.push(app.name);
