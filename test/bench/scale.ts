@@ -22,14 +22,14 @@ export async function scaleScenario() {
     // It finds Flux stopped.
     await trial.time(`status (${size})`, ['pcloud', 'status'], { status: 1 });
     await trial.time(`backup (${size})`, ['pcloud', 'backup', '--out', 'large.age']);
-    await trial.lab.output(['sh', '-c', 'pcloud keys export >recovery.key']);
+    await trial.lab.output(['sh', '-c', 'pcloud keys export >recovery.agekey']);
     await trial.lab
       .addCluster('spare')
       .then(({ context, settings }) =>
         trial.time(
           `restore, until Flux takes over (${size})`,
           [
-            ...['pcloud', 'restore', 'large.age', '--key', 'recovery.key', '--context', context],
+            ...['pcloud', 'restore', 'large.age', '--key', 'recovery.agekey', '--context', context],
             ...['--address-pool', settings.addressPool, '--charts-dir', settings.chartsDir].flat(),
             ...['--no-wait', '--yes', '--timeout', '30m'],
           ],

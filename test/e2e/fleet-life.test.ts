@@ -110,7 +110,7 @@ describe.runIf(process.env.TEST_EVERYTHING)('a fleet', { timeout: 900_000 }, () 
     const spare = await lab.addCluster('spare');
     await pcloud('backup --out fleet.age', ada);
     await lab.output(words('kubectl scale deployment soft-serve -n soft-serve --replicas=0'));
-    const key = join(lab.paths.work, 'recovery.key');
+    const key = join(lab.paths.work, 'recovery.agekey');
     writeFileSync(key, await pcloud('keys export'));
 
     const fresh = { ...machineOf('fresh'), KUBECONFIG: spare.paths.kubeconfig };

@@ -18,7 +18,7 @@ describe.runIf(process.env.TEST_EVERYTHING)("a fleet's git server", { timeout: 9
   it('is refilled from an SMB target, with the commits that a member has run since', async () => {
     await lab.output(['mkdir', '-p', join(lab.paths.folder, 'nas/nas.lan')]);
     const [edge] = await Promise.all([lab.addCluster('edge'), pcloud.run('bootstrap')]);
-    writeFileSync(join(lab.paths.work, 'recovery.key'), await pcloud.run('keys export'));
+    writeFileSync(join(lab.paths.work, 'recovery.agekey'), await pcloud.run('keys export'));
     const setTarget = 'config set backups.target=cifs://nas.lan/backups';
     expect(await pcloud.failure(setTarget)).toContain('needs username and password');
     await pcloud.run(`${setTarget} --backup-credentials-file -`, {

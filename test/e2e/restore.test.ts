@@ -87,7 +87,7 @@ describe('on a running cluster', () => {
     expect(await pcloud.run('bootstrap')).toMatch(
       /The recovery key is \S+recovery.agekey\nIt must also be kept elsewhere/,
     );
-    writeFileSync(join(lab.paths.work, 'recovery.key'), await pcloud.run('keys export'));
+    writeFileSync(join(lab.paths.work, 'recovery.agekey'), await pcloud.run('keys export'));
     for (const name of ['home', 'office', 'shop']) await pcloud.run(`env create ${name}`);
     await Promise.all([
       pcloud.run('app install vaultwarden --env home'),
@@ -144,12 +144,12 @@ describe('on a running cluster', () => {
       kind: 'file',
       changedSince: ['pcloud/office'],
     });
-    expect(await pcloud.failure('restore home.age --key recovery.key')).toContain('newer work');
+    expect(await pcloud.failure('restore home.age --key recovery.agekey')).toContain('newer work');
 
     const [commits, pods] = [await refs(), await podsIn('office')];
     const { spec } = await lab.get('pvc', 'soft-serve', '-n', 'soft-serve');
     await lab.output(['kubectl', '-n', 'longhorn-system', 'delete', 'volumes.longhorn.io', spec.volumeName]);
-    const withoutCache = await lab.run('pcloud restore home.age --key recovery.key'.split(' '), {
+    const withoutCache = await lab.run('pcloud restore home.age --key recovery.agekey'.split(' '), {
       env: { XDG_CACHE_HOME: join(lab.paths.work, 'other-cache') },
     });
     expect(withoutCache.stderr).toContain('newer commits than the backup has, of pcloud/office');
@@ -168,7 +168,8 @@ describe('on a running cluster', () => {
     expect(Object.keys(before.secrets).length).toBeGreaterThan(10);
     expect(before.app).toBeTruthy();
 
-    for (const file of ['home.age', 'recovery.key']) cpSync(join(lab.paths.work, file), join(offSite, file));
+    for (const file of ['home.age', 'recovery.agekey'])
+      cpSync(join(lab.paths.work, file), join(offSite, file));
     cpSync(join(lab.paths.folder, 'nas'), join(offSite, 'nas'), { recursive: true });
     rmSync(join(offSite, onTarget, spec.volumeName), { recursive: true });
   });
@@ -176,7 +177,7 @@ describe('on a running cluster', () => {
 
 describe('with a backup file, on an empty cluster and machine', () => {
   beforeAll(async () => {
-    await loseEverything('home.age', 'recovery.key');
+    await loseEverything('home.age', 'recovery.agekey');
     rmSync(join(lab.paths.folder, onTarget, piholeVolume), { recursive: true });
   });
 
@@ -185,8 +186,8 @@ describe('with a backup file, on an empty cluster and machine', () => {
     writeFileSync(work('wrong.key'), (await generateAgeKey()).identity);
     writeFileSync(work('cut.age'), readFileSync(work('home.age')).subarray(0, -1));
     expect(await pcloud.failure('restore home.age --key wrong.key')).toContain('does not open');
-    expect(await pcloud.failure('restore cut.age --key recovery.key')).toContain('damaged');
-    expect(await pcloud.run('restore home.age --key recovery.key --dry-run')).toContain(
+    expect(await pcloud.failure('restore cut.age --key recovery.agekey')).toContain('damaged');
+    expect(await pcloud.run('restore home.age --key recovery.agekey --dry-run')).toContain(
       '# Put the volumes back',
     );
     expect(
@@ -202,7 +203,7 @@ describe('with a backup file, on an empty cluster and machine', () => {
       'after push a repo #2',
       'after apply Kustomization flux-system/pcloud #1',
     ];
-    await killRepeatedly('restore home.age --key recovery.key --no-wait', points, async () => {
+    await killRepeatedly('restore home.age --key recovery.agekey --no-wait', points, async () => {
       const provisioned = (await lab.get('pvc', '-A')).items.filter(
         ({ metadata }) => metadata.annotations?.['volume.kubernetes.io/storage-provisioner'],
       );
@@ -235,15 +236,15 @@ describe('with a backup file, on an empty cluster and machine', () => {
 });
 
 describe('with the target and the recovery key alone', () => {
-  beforeAll(() => loseEverything('recovery.key'));
+  beforeAll(() => loseEverything('recovery.agekey'));
 
   it('brings everything back at new addresses', async () => {
     const flags = `--charts-dir ${lab.paths.charts} --address-pool 192.168.77.101,192.168.77.150-192.168.77.160 --start-empty`;
     await killRepeatedly(
-      `restore --backup-target nfs://nas.lan:/backups --key recovery.key ${flags} --no-wait`,
+      `restore --backup-target nfs://nas.lan:/backups --key recovery.agekey ${flags} --no-wait`,
       [],
     );
-    const replace = { '--key recovery.key': `--key recovery.key ${flags}` };
+    const replace = { '--key recovery.agekey': `--key recovery.agekey ${flags}` };
     const stdout = await runRunbook(lab, 'lost-cluster', {
       section: 'With the backup target alone',
       replace,

@@ -10,7 +10,7 @@ export function backupCommand(parent: Command): void {
   const backup = parent
     .command('backup')
     .description('back up the repos, keys and volumes, and check a backup');
-  withExamples(backup, 'pcloud backup --out home.age', 'pcloud backup verify home.age --key recovery.key');
+  withExamples(backup, 'pcloud backup --out home.age', 'pcloud backup verify home.age --key recovery.agekey');
 
   const write = backup
     .command('write', { isDefault: true })
@@ -47,7 +47,7 @@ export function backupCommand(parent: Command): void {
       '--key <file>',
       'file with the recovery key; - is standard input (default: the keys on this machine)',
     );
-  withExamples(verify, 'pcloud backup verify home.age --key recovery.key');
+  withExamples(verify, 'pcloud backup verify home.age --key recovery.agekey');
   withOutput(verify).action(async (file: string, flags: ListOptions & { key?: string }) => {
     const { verifyBackup } = await import('../../workflows/backup/verify.ts');
     const summary = await runJob(flags, (job) => verifyBackup(job, file, flags.key));

@@ -10,7 +10,7 @@ export function keysExportCommand(keys: Command): void {
     .description(
       "print the recovery key, which opens the platform repo's secrets and through them all others",
     );
-  withExamples(command, 'pcloud keys export > recovery.key');
+  withExamples(command, 'pcloud keys export > recovery.agekey');
   withTarget(command).action(async (flags: TargetOptions) => {
     const { recoveryKey } = await import('../../workflows/trust.ts');
     printResult(await runJob(flags, recoveryKey));

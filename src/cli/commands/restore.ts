@@ -43,9 +43,9 @@ export function restoreCommand(parent: Command): void {
     .option('--discard-newer', 'refill the git server even if that takes a running cluster or member back');
   withExamples(
     command,
-    'pcloud restore home.age --key recovery.key',
-    'pcloud restore home.age --key recovery.key --address-pool 10.0.0.240-10.0.0.250',
-    'pcloud restore --backup-target nfs://nas.lan:/backups --key recovery.key',
+    'pcloud restore home.age --key recovery.agekey',
+    'pcloud restore home.age --key recovery.agekey --address-pool 10.0.0.240-10.0.0.250',
+    'pcloud restore --backup-target nfs://nas.lan:/backups --key recovery.agekey',
   );
   withChange(command, timeout).action(async (file: string | undefined, flags: Flags) => {
     const [{ inputInFlags }, { settingsIn }, { restore }] = await Promise.all([

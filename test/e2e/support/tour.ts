@@ -33,7 +33,7 @@ export const tour: Stop[] = [
     { path: 'config get', check: shows('addressPool') },
     { path: 'ca', check: 'grep "BEGIN CERTIFICATE" pcloud-ca.crt' },
     { path: 'keys list', check: shows('SHA256:') },
-    { path: 'keys export', check: 'grep ^AGE-SECRET-KEY recovery.key' },
+    { path: 'keys export', check: 'grep ^AGE-SECRET-KEY recovery.agekey' },
     { path: 'env create', check: 'kubectl get namespace home' },
     { path: 'env list', check: shows('home.lab.test') },
     { path: 'app catalog', check: shows('vaultwarden') },

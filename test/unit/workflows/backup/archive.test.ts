@@ -58,7 +58,7 @@ describe('a backup file', () => {
   });
 
   it('is not quoted in the error when it turns out to be a key', async () => {
-    const file = join(newFolder(), 'recovery.key');
+    const file = join(newFolder(), 'recovery.agekey');
     writeFileSync(file, `${key.identity}\n`);
     await expect(readArchive(file, [key.identity], { signal })).rejects.toThrow(
       /^(?!.*AGE-SECRET).*not a pcloud backup/,
