@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { diff3Merge } from 'node-diff3';
 import { isList, isPlainMap, own, type PlainMap } from './plain-data.ts';
 
-export const CONFLICT = Symbol('conflict');
+const CONFLICT = Symbol('conflict');
 
 /** Three-way merge of parsed values; undefined is a key that is absent. Gives CONFLICT if both changed one field. */
 export function mergeByKeys(original: unknown, edited: unknown, next: unknown): unknown {

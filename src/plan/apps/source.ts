@@ -41,11 +41,11 @@ export function schemaOf(source: AppSource): JsonSchema {
   return entryOf(source)?.schema ?? (JSON.parse(source.files[chartSchemaFile] ?? '{}') as JsonSchema);
 }
 
-export function templateFolder(name: string): string {
+function templateFolder(name: string): string {
   return `${appFolder(name)}/template`;
 }
 
-export function objectsFolder(name: string): string {
+function objectsFolder(name: string): string {
   return `${manifestsOf(appFolder(name))}/source`;
 }
 

@@ -38,7 +38,7 @@ const lacks = {
 type Lack = keyof typeof lacks;
 
 /** Needs no root and changes nothing. The settings allow no quote in `storageDir`. */
-export function hostScript(storageDir: string): string {
+function hostScript(storageDir: string): string {
   return `PATH=$PATH:/usr/sbin:/sbin
 has() { for program; do command -v "$program" >/dev/null || return; done; }
 runs() { systemctl is-active -q "$1.service" "$1.socket" 2>/dev/null || pgrep -x "$1" >/dev/null; }

@@ -65,7 +65,7 @@ export async function holderOf(
   return { environment, unit: environment ? appNameOf(top.name) : top.name };
 }
 
-export function isEnvironment({ metadata }: Pick<KubeObject, 'metadata'>): boolean {
+function isEnvironment({ metadata }: Pick<KubeObject, 'metadata'>): boolean {
   return metadata.labels?.['pcloud/environment'] !== undefined;
 }
 
