@@ -1,7 +1,10 @@
 import { defineConfig } from 'vitest/config';
+import { testsEverything } from './test/e2e/support/everything.ts';
+import { SharedLabsLast } from './test/lab/sequencer.js';
 
 export default defineConfig({
   test: {
+    sequence: { sequencer: SharedLabsLast },
     projects: [
       {
         test: {
@@ -17,6 +20,8 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
+          // Every other file uses the stand-ins that these two test.
+          exclude: testsEverything ? [] : ['test/e2e/lab.test.ts', 'test/e2e/lab-hosts.test.ts'],
           globalSetup: 'test/lab/shared-lab.ts',
           setupFiles: 'test/lab/end-with-vitest.ts',
           // One file's waits leave room for another's work.

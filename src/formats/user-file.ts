@@ -4,8 +4,6 @@ import { parseUserDocument } from './user-syntax.ts';
 import { inputOf } from './user-tree.ts';
 import { requireValid, withoutRequired, withoutUnset } from './validation.ts';
 
-export { MAX_ALIASES, MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES } from './user-input.ts';
-
 /**
  * Reads a settings or values file, without filling in defaults. A `partial` file is one layer for
  * `mergeValues`: nothing is required of it, and its nulls stay, to unset what an earlier layer set.

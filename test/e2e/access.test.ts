@@ -5,8 +5,9 @@ import { parse } from 'yaml';
 import { recipientOf } from '../../src/secrets/age.ts';
 import { decryptSecret } from '../../src/secrets/sops.ts';
 import { sharedLab, type Lab } from '../lab/harness.ts';
-import { crashesEverywhere, runCrashing } from './support/crashes.ts';
+import { runCrashing } from './support/crashes.ts';
 import { handCheckout, type HandCheckout } from './support/hand-checkout.ts';
+import { testsEverything } from './support/everything.ts';
 
 const [team, second] = ['team', 'team2'];
 
@@ -222,7 +223,7 @@ describe('removal', () => {
     const spare: string[] = [];
     let run;
     do {
-      run = await runCrashing(lab, args, { spare, share: crashesEverywhere ? 1 : 0.2 });
+      run = await runCrashing(lab, args, { spare, share: testsEverything ? 1 : 0.2 });
       spare.push(run.points.at(-1));
     } while (run.signal === 'SIGKILL');
     expect(spare.length).toBeGreaterThan(1);

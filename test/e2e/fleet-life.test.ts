@@ -5,8 +5,9 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { startLab, type Lab } from '../lab/harness.ts';
 import { runCrashing } from './support/crashes.ts';
+import { testsEverything } from './support/everything.ts';
 
-describe.runIf(process.env.TEST_EVERYTHING)('a fleet', { timeout: 900_000 }, () => {
+describe.runIf(testsEverything)('a fleet', { timeout: 900_000 }, () => {
   let lab: Lab;
   const words = (line: string) => line.split(' ');
   const pcloud = (line: string, env = {}) => lab.output(['pcloud', ...words(line)], { env });

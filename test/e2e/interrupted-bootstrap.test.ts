@@ -5,9 +5,10 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { type Lab, startLab } from '../lab/harness.ts';
 import { makeSshKey } from './support/admin-key.ts';
-import { crashesEverywhere, runCrashing } from './support/crashes.ts';
+import { runCrashing } from './support/crashes.ts';
 import { type HandCheckout, handCheckout } from './support/hand-checkout.ts';
 import { printed } from './support/printed.ts';
+import { testsEverything } from './support/everything.ts';
 
 const passphrase = 'open sesame';
 let lab: Lab;
@@ -115,7 +116,7 @@ describe('bootstrap', () => {
   test('takes over from a dead holder, and finishes after a kill at one effect after another', async () => {
     const spare = [];
     for (;;) {
-      const run = await runCrashing(lab, bootstrap, { spare, share: crashesEverywhere ? 1 : 0.15, env });
+      const run = await runCrashing(lab, bootstrap, { spare, share: testsEverything ? 1 : 0.15, env });
       if (run.signal !== 'SIGKILL') {
         expect(run.exitCode, `after kills at ${spare.join(', ')}:\n${run.stderr}`).toBe(0);
         break;
@@ -123,7 +124,7 @@ describe('bootstrap', () => {
       spare.push(run.points.at(-1));
     }
     console.info(`bootstrap was killed at ${spare.length} points:\n${spare.join('\n')}`);
-    expect(spare.length).toBeGreaterThan(crashesEverywhere ? 30 : 2);
+    expect(spare.length).toBeGreaterThan(testsEverything ? 30 : 2);
   }, 1_200_000);
 
   test('ends with the same files and keys, no extra commit, and nothing uninstalled', async () => {

@@ -4,9 +4,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { gitUser } from '../../src/model/names.ts';
 import { type Lab, sharedLab } from '../lab/harness.ts';
-import { crashesEverywhere, runCrashing, seed } from './support/crashes.ts';
+import { runCrashing, seed } from './support/crashes.ts';
 import { type HandCheckout, handCheckout } from './support/hand-checkout.ts';
 import { preload } from './support/preload.ts';
+import { testsEverything } from './support/everything.ts';
 
 let lab: Lab;
 let platform: HandCheckout;
@@ -41,7 +42,7 @@ async function crashAtEach(argsFor, endState, always: RegExp) {
   const expected = await endState(first);
   const drawn = fc.sample(fc.constantFrom(...whole.points), { seed, numRuns: 2 });
   const chosen = whole.points.filter(
-    (point) => crashesEverywhere || drawn.includes(point) || always.test(point),
+    (point) => testsEverything || drawn.includes(point) || always.test(point),
   );
   expect(chosen).toContainEqual(expect.stringMatching(always));
   for (const point of chosen) {

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { type Lab, startLab } from '../lab/harness.ts';
 import type { LabHost, LabSite } from '../lab/launch/handles.ts';
+import { testsEverything } from './support/everything.ts';
 
 const version = 'v1.36.4+k3s1';
 const releases = `https://github.com/k3s-io/k3s/releases/download/${version}`;
@@ -142,7 +143,7 @@ describe('the k3s stand-in', () => {
     await expect.poll(() => conditionOf(third, 'Ready'), soon).toBe('Unknown');
   });
 
-  describe.runIf(process.env.TEST_EVERYTHING)('over time', () => {
+  describe.runIf(testsEverything)('over time', () => {
     test('keeps the cluster while a server has it, and a name until its Node is deleted', async () => {
       await third.reinstall();
       for (const host of [second, third])
@@ -190,7 +191,7 @@ describe('the k3s stand-in', () => {
   });
 });
 
-describe.runIf(process.env.TEST_EVERYTHING)('a lab', () => {
+describe.runIf(testsEverything)('a lab', () => {
   test('boots a host slowly, and changes its key', async () => {
     const {
       hosts: [host],

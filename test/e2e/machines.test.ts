@@ -5,9 +5,10 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { type Lab, startLab } from '../lab/harness.ts';
 import type { LabHost, LabSite } from '../lab/launch/handles.ts';
-import { crashesEverywhere, runCrashing } from './support/crashes.ts';
+import { runCrashing } from './support/crashes.ts';
 import { mirrorOf, writeClusterFile } from './support/machines.ts';
 import { printed } from './support/printed.ts';
+import { testsEverything } from './support/everything.ts';
 
 let lab: Lab;
 
@@ -133,7 +134,7 @@ describe('three servers behind a bastion', () => {
       `before ${stage} #1`,
       ...(stages.includes(stage) ? [] : [`after ${stage} #1`]),
     ]);
-    const kills = await killAgainAndAgain(up, /^after save the keys/, crashesEverywhere ? [] : others);
+    const kills = await killAgainAndAgain(up, /^after save the keys/, testsEverything ? [] : others);
     // A host's script carries on when pcloud is killed, so the next run may find a stage done.
     expect(kills).toEqual(expect.arrayContaining(stages.slice(-2).map((stage) => `after ${stage} #1`)));
     expect(kills.length).toBeGreaterThanOrEqual(4);
@@ -198,7 +199,7 @@ describe('three servers behind a bastion', () => {
       'v1.36',
     ]);
     await second.run(`rm ${broken}`);
-    if (crashesEverywhere) await killAgainAndAgain(upgrade, /^after put/);
+    if (testsEverything) await killAgainAndAgain(upgrade, /^after put/);
     await pcloud(upgrade);
     expect(await nodes()).toMatchObject(names.map(() => ({ state: 'Ready', version: 'v1.37.0+k3s1' })));
     await visitApp();
@@ -227,7 +228,7 @@ describe('three servers behind a bastion', () => {
     expect(await refusal(remove)).toMatch(/last good copy of:\s+photos/);
     await replica(third);
     expect(await refusal(`${remove} --dead`)).toContain('is not dead');
-    if (crashesEverywhere) await killAgainAndAgain(remove, /^after push/);
+    if (testsEverything) await killAgainAndAgain(remove, /^after push/);
     else await pcloud(remove);
     expect(await kubectl(first, 'get nodes,nodes.longhorn.io,replicas.longhorn.io -A -o name')).not.toContain(
       worker.name,
@@ -262,7 +263,7 @@ describe('three servers behind a bastion', () => {
     );
   });
 
-  test.runIf(crashesEverywhere)('let a dead server go and a live one, and take two back', async () => {
+  test.runIf(testsEverything)('let a dead server go and a live one, and take two back', async () => {
     await kubectl(first, `drain ${third.name} --ignore-daemonsets --delete-emptydir-data --force`);
     await third.powerOff();
     await expect.poll(async () => (await nodes())[2].state, { timeout: 120_000 }).toBe('NotReady');
@@ -295,7 +296,7 @@ describe('three servers behind a bastion', () => {
     expect(await first.read('/usr/local/bin/k3s')).toBeUndefined();
     expect(await first.read('/var/lib/longhorn/replicas/photo')).toBe('kept\n');
 
-    if (crashesEverywhere) {
+    if (testsEverything) {
       await pcloud(up);
       expect([await readClusterId(first), (await nodes())[0].version]).toEqual([clusterId, 'v1.37.0+k3s1']);
       await visitApp();
@@ -347,13 +348,13 @@ test('a stock k3s is adopted after a warning, takes a worker from local files, a
   expect(await refusal(`${up} --adopt`)).toMatch(/kube-system\/traefik[^]*--yes/);
   expect(await pcloud(`${up} --adopt --dry-run`)).toMatch(/kube-system\/traefik[^]*# Join stock-2/);
   expect(await deployments()).toContain('traefik');
-  await pcloud(`${up} --adopt --yes${crashesEverywhere ? '' : ' --no-bootstrap'}`);
+  await pcloud(`${up} --adopt --yes${testsEverything ? '' : ' --no-bootstrap'}`);
   expect(await deployments()).not.toMatch(/traefik|local-path/);
   expect((await worker.run('ls /var/lib/rancher/k3s/agent/images')).stdout).toMatch(/^pcloud-\w+\.tar\.zst/);
 
   const down = 'cluster down -f stock.yaml --confirm stock';
   expect(await refusal(down)).toContain(`node remove ${worker.name}`);
-  if (crashesEverywhere) {
+  if (testsEverything) {
     await pcloud(`node remove ${worker.name} --yes --context stock`);
     const pods = () => kubectl(server, 'get pods -n soft-serve -o name');
     const before = await pods();

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { sharedLab, type Lab } from '../lab/harness.ts';
 import { letsIn } from './support/network-policy.ts';
 import { visit } from './support/visit.ts';
+import { testsEverything } from './support/everything.ts';
 
 let lab: Lab;
 beforeAll(async () => {
@@ -101,7 +102,7 @@ test('disable keeps the volumes and the password for the next enable', async () 
   expect((await lab.kubectl('get', 'secret/alert-webhook', '-n', 'monitoring')).exitCode).toBe(1);
   expect([await claims(), readFileSync(file, 'utf8')]).toEqual([before, 'a dashboard']);
   expect((await pcloud('observability password')).trim()).toBe(password);
-  if (!process.env.TEST_EVERYTHING) return;
+  if (!testsEverything) return;
 
   expect(await pcloud('observability enable')).toContain('off;');
   expect([await claims(), (await pcloud('observability password')).trim()]).toEqual([before, password]);

@@ -4,8 +4,9 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startLab, type Lab } from '../lab/harness.ts';
 import { commandLine } from './support/command-line.ts';
 import { runRunbook } from './support/runbook.ts';
+import { testsEverything } from './support/everything.ts';
 
-describe.runIf(process.env.TEST_EVERYTHING)("a fleet's git server", { timeout: 900_000 }, () => {
+describe.runIf(testsEverything)("a fleet's git server", { timeout: 900_000 }, () => {
   let lab: Lab;
   let pcloud: ReturnType<typeof commandLine>;
 

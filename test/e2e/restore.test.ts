@@ -5,10 +5,11 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { generateAgeKey } from '../../src/secrets/age.ts';
 import { startLab, type Lab } from '../lab/harness.ts';
 import { commandLine } from './support/command-line.ts';
-import { crashesEverywhere, runCrashing } from './support/crashes.ts';
+import { runCrashing } from './support/crashes.ts';
 import { handCheckout } from './support/hand-checkout.ts';
 import { runRunbook, tryRunbook } from './support/runbook.ts';
 import { leaveNote, noteOnClaim, noteOnVolume } from './support/stored-data.ts';
+import { testsEverything } from './support/everything.ts';
 
 const vault = 'vaultwarden--data';
 /** All that outlives a lab: the backup file, the recovery key and the NAS. */
@@ -65,9 +66,9 @@ const podsIn = async (namespace: string) =>
 /** Kills the command at each of these points in turn, or at every point that it has. */
 async function killRepeatedly(line: string, points: string[], afterKill = async () => {}) {
   const spare: string[] = [];
-  for (let turn = 0; crashesEverywhere || turn < points.length; turn++) {
-    const run = await runCrashing(lab, line.split(' '), { spare, at: crashesEverywhere ? '' : points[turn] });
-    if (!run.signal && crashesEverywhere) return;
+  for (let turn = 0; testsEverything || turn < points.length; turn++) {
+    const run = await runCrashing(lab, line.split(' '), { spare, at: testsEverything ? '' : points[turn] });
+    if (!run.signal && testsEverything) return;
     expect(run.signal, run.stderr).toBe('SIGKILL');
     spare.push(run.points.at(-1)!);
     await afterKill();
@@ -235,7 +236,7 @@ describe('with a backup file, on an empty cluster and machine', () => {
   });
 });
 
-describe('with the target and the recovery key alone', () => {
+describe.runIf(testsEverything)('with the target and the recovery key alone', () => {
   beforeAll(() => loseEverything('recovery.agekey'));
 
   it('brings everything back at new addresses', async () => {

@@ -3,6 +3,8 @@ import { delimiter } from 'node:path';
 import { prepare } from './setup/prepare.js';
 
 process.env.PATH = [await prepare(), process.env.PATH].join(delimiter);
+// Most of a run is the lab's Go programs, so this trades memory for processor time.
+process.env.GOGC ??= '400';
 
 const { parseCLI, startVitest } = await import('vitest/node');
 const { filter, options } = parseCLI(['vitest', 'run', ...process.argv.slice(2)]);

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import type { Lab } from '../../lab/harness.ts';
 import { preload } from './preload.ts';
 
-/** `npm run test:everything` kills at every point; other runs at a sample that the seed picks. */
-export const crashesEverywhere = process.env.TEST_EVERYTHING === '1';
+/** Picks the points of a run that kills at only a sample. */
 export const seed = Number(process.env.CRASH_SEED ?? 1);
 
 /**

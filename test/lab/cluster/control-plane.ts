@@ -86,7 +86,7 @@ function start(paths: LabPaths, program: string, flags: object) {
   const log = openSync(logFile, 'a');
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
   // Fewer garbage collections: a lab is short of processors sooner than of memory.
-  const env = { ...process.env, GOGC: '200' };
+  const env = { GOGC: '200', ...process.env };
   return spawn(program, args, { env, stdio: ['ignore', log, log] }).on('exit', () => {
     throw new Error(`${program} ended:\n${readFileSync(logFile, 'utf8').slice(-2000)}`);
   });

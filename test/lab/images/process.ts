@@ -29,6 +29,7 @@ export function processImage(name: string, user: number, contentsFor: (launch: L
     return runSandboxed(launch, [...prefix, '--info-fd', '3', '--', ...start, ...rest, ...args], {
       PATH: `${imageBin}:/usr/local/bin:/usr/bin:/bin`,
       HOME: '/',
+      GOGC: process.env.GOGC,
       HOSTNAME: launch.worker.pod.metadata.name,
       ...env,
       ...launch.env,

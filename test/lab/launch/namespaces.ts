@@ -18,7 +18,7 @@ export async function launchCluster(paths: LabPaths, settings: LabSettings, prog
   const unshare = ['unshare', ...namespaceFlags, 'sh', '-c', '"$@"; exit', 'lab', ...cluster];
   const keeper = spawn('sh', ['-c', '"$@"; rm -rf "$0"', paths.folder, ...unshare], {
     cwd: '/',
-    env: { PATH: [programs, hostPath].join(delimiter), HOME: paths.home },
+    env: { PATH: [programs, hostPath].join(delimiter), HOME: paths.home, GOGC: process.env.GOGC },
     detached: true,
   });
   const closed = once(keeper, 'close');

@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { expect, test } from 'vitest';
-import { MAX_FILE_BYTES, readUserFile } from '../../../src/formats/user-file.ts';
+import { readUserFile } from '../../../src/formats/user-file.ts';
+import { MAX_FILE_BYTES } from '../../../src/formats/user-input.ts';
 import { mergeValues, missingRequired, parseAssignments, withDefaults } from '../../../src/formats/values.ts';
 
 const schema = Type.Object(
