@@ -39,6 +39,12 @@ export interface ServedApp {
   issuer: string;
 }
 
+export interface ReadyWait {
+  type: 'ready';
+  title: string;
+  objects: ObjectRef[];
+}
+
 export interface GoneWait {
   type: 'gone';
   title: string;
@@ -70,7 +76,7 @@ export interface ClusterAction {
 export type ClusterWrite = { apply: Manifest } | { patch: ObjectRef; with: object } | { delete: ObjectRef };
 
 export type Action =
-  CommitAction | ServerAction | UnitWait | GoneWait | SnapshotWait | StoppedWait | ClusterAction;
+  CommitAction | ServerAction | UnitWait | ReadyWait | GoneWait | SnapshotWait | StoppedWait | ClusterAction;
 
 /** Runs in order. The actions of a nested list run side by side. Every action is safe to repeat. */
 export type Plan = (Action | Action[])[];

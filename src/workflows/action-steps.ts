@@ -1,4 +1,5 @@
 import { awaitGone } from '../health/await-gone.ts';
+import { awaitReady } from '../health/await-ready.ts';
 import { awaitSnapshots } from '../health/await-snapshots.ts';
 import { awaitStopped } from '../health/teardown.ts';
 import { awaitUnit } from '../health/await-unit.ts';
@@ -39,6 +40,8 @@ async function perform(session: Session, action: Action, context: StepContext): 
         throw await withUnitBlame(session, action, error);
       });
       return action.served && checkServed(session, action.served, context);
+    case 'ready':
+      return awaitReady(observer, action.objects, context);
     case 'gone':
       await Promise.all(action.objects.map((object) => awaitGone(observer, object, context)));
       return;

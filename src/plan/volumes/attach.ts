@@ -86,7 +86,11 @@ export function planAttach({ object, claim: leftover }: Volume, target: AttachTa
     ...(leftover ? planRemoval('Free the volume', claimRef(leftover.metadata), []) : []),
     { type: 'cluster', title: `Reserve the volume for ${name}`, writes: [reserve] },
     ...(present ? planRemoval("Free the app's present volume", ref, pods) : []),
-    { type: 'cluster', title: 'Attach the volume', writes: [{ apply: { ...wanted } }, finish] },
+    { type: 'cluster', title: 'Attach the volume', writes: [{ apply: { ...wanted } }] },
+    // Changing the volume during the binding would put that off for 15 s. Afterwards, the change also wakes a
+    // pod whose claim the scheduler saw too early, and which it would leave Pending for five minutes.
+    { type: 'ready', title: `Wait until the claim ${name} is bound`, objects: [ref] },
+    { type: 'cluster', title: 'Record the attachment', writes: [finish] },
   ];
 }
 
