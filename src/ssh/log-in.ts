@@ -24,8 +24,8 @@ export function logIn(socket: Duplex, { checkHostKey, signal, onClose, ...config
 
   const client = new ssh2.Client();
   return new Promise((resolve, reject) => {
-    const fail = (error: unknown): void => {
-      reject(error as Error);
+    const fail = (error: Error): void => {
+      reject(error);
       hangUp();
     };
     const silence = setTimeout(() => fail(new Error('it does not speak SSH')), bannerMs);
@@ -48,7 +48,7 @@ export function logIn(socket: Duplex, { checkHostKey, signal, onClose, ...config
           checkHostKey(publicKeyFromWire(wire));
           return true;
         } catch (error) {
-          reject(error as Error);
+          fail(error as Error);
           return false;
         }
       },

@@ -68,6 +68,6 @@ class KeysAsAgent extends ssh2.BaseAgent<ParsedKey> {
           ? signer.agent.sign(key, data, how, done)
           : done!(null, signer.key.sign(data, how.hash)),
       )
-      .catch(done);
+      .catch((error: Error) => done!(error));
   }
 }
