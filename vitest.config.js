@@ -23,7 +23,7 @@ export default defineConfig({
           // Every other file uses the stand-ins that these two test.
           exclude: testsEverything ? [] : ['test/e2e/lab.test.ts', 'test/e2e/lab-hosts.test.ts'],
           globalSetup: 'test/lab/shared-lab.ts',
-          setupFiles: 'test/lab/end-with-vitest.ts',
+          setupFiles: ['test/lab/end-with-vitest.ts', 'test/lab/give-back-lab.ts'],
           // One file's waits leave room for another's work.
           maxWorkers: process.env.LAB_ATTACH ? 1 : 2,
           sequence: { groupOrder: 1 },

@@ -236,7 +236,7 @@ describe('with a backup file, on an empty cluster and machine', () => {
   });
 });
 
-describe.runIf(testsEverything)('with the target and the recovery key alone', () => {
+describe('with the target and the recovery key alone', () => {
   beforeAll(() => loseEverything('recovery.agekey'));
 
   it('brings everything back at new addresses', async () => {

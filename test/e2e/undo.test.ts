@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { sharedLab, type Lab } from '../lab/harness.ts';
 import { runCrashing } from './support/crashes.ts';
-import { testsEverything } from './support/everything.ts';
 import { handCheckout, type HandCheckout } from './support/hand-checkout.ts';
 
 const env = `undo-${Date.now().toString(36)}`;
@@ -61,32 +60,29 @@ it("undoes a hand edit that broke an app's files, and takes the user's new file 
   expect(await repo.git('diff', 'HEAD~2')).toBe('');
 });
 
-it.runIf(testsEverything)(
-  'removes an installed app but not its data, and brings it back at its address',
-  async () => {
-    await pcloud('app', 'install', 'pihole', '--name', 'first');
-    await pcloud('app', 'install', 'pihole', '--name', 'dns');
-    const installed = await head();
-    const address = async () => JSON.parse(await pcloud('app', 'show', 'dns', '-o', 'json')).address;
-    const before = await address();
-    const claim = (await lab.get('pvc', '-n', env)).items.find(({ metadata }) =>
-      metadata.name.startsWith('dns--'),
-    );
-    const file = join(await lab.claimFolder(env, claim.metadata.name), 'mine');
-    writeFileSync(file, 'kept');
+it('removes an installed app but not its data, and brings it back at its address', async () => {
+  await pcloud('app', 'install', 'pihole', '--name', 'first');
+  await pcloud('app', 'install', 'pihole', '--name', 'dns');
+  const installed = await head();
+  const address = async () => JSON.parse(await pcloud('app', 'show', 'dns', '-o', 'json')).address;
+  const before = await address();
+  const claim = (await lab.get('pvc', '-n', env)).items.find(({ metadata }) =>
+    metadata.name.startsWith('dns--'),
+  );
+  const file = join(await lab.claimFolder(env, claim.metadata.name), 'mine');
+  writeFileSync(file, 'kept');
 
-    expect(await rollback()).toContain('The volumes and secrets of dns stay.');
-    expect((await lab.kubectl('get', 'deployment', 'dns', '-n', env)).stderr).toContain('NotFound');
-    // The first free address is now another one than that of dns.
-    await pcloud('app', 'remove', 'first', '--yes');
-    await rollback('--to', installed.slice(0, 7));
-    expect(await address()).toBe(before);
-    expect(readFileSync(file, 'utf8')).toBe('kept');
-    expect(await repo.pull().then(() => repo.git('diff', installed))).toBe('');
-  },
-);
+  expect(await rollback()).toContain('The volumes and secrets of dns stay.');
+  expect((await lab.kubectl('get', 'deployment', 'dns', '-n', env)).stderr).toContain('NotFound');
+  // The first free address is now another one than that of dns.
+  await pcloud('app', 'remove', 'first', '--yes');
+  await rollback('--to', installed.slice(0, 7));
+  expect(await address()).toBe(before);
+  expect(readFileSync(file, 'utf8')).toBe('kept');
+  expect(await repo.pull().then(() => repo.git('diff', installed))).toBe('');
+});
 
-it.runIf(testsEverything)('finds the secrets again that a revert by hand took out of git', async () => {
+it('finds the secrets again that a revert by hand took out of git', async () => {
   await pcloud('app', 'install', 'vaultwarden');
   const secrets = async () =>
     JSON.parse(await pcloud('app', 'show', 'vaultwarden', '--reveal', '-o', 'json')).secrets;

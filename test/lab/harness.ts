@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { ask, call } from './launch/ask.ts';
+import { call } from './launch/ask.ts';
 import { provideCharts } from './launch/charts.ts';
 import { labEnvironment } from './launch/environment.ts';
 import { bundlePrograms, furnish } from './launch/folder.ts';
@@ -60,9 +60,9 @@ export async function attachLab(folder: string): Promise<Lab> {
   return new Lab(paths, installPrograms(), async () => {});
 }
 
-/** The bootstrapped lab of this vitest worker, started on first use. */
+/** A bootstrapped lab that other files have used before, and that this one holds until it ends. */
 export async function sharedLab(): Promise<Lab> {
-  return attachLab(await ask(process.env.LAB_SHARED_SOCKET!, process.env.VITEST_POOL_ID));
+  return attachLab(await call(process.env.LAB_SHARED_SOCKET!, 'borrow', process.pid));
 }
 
 export class Lab {

@@ -2,12 +2,13 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { attachLab, type Lab, startLab } from './harness.ts';
-import { answerAt } from './launch/ask.ts';
+import { answerCalls } from './launch/ask.ts';
 
-/** Each worker gets one, so that the files which share a lab still run one after another. */
+/** A test file has a lab to itself until it ends, so there are as many as files run at once. */
 export default async function offerSharedLabs() {
   const labs: Lab[] = [];
-  const folders = new Map<string, Promise<string>>();
+  const free: Promise<string>[] = [];
+  const lent = new Map<string, Promise<string>>();
 
   async function bootstrap() {
     const lab = await (process.env.LAB_ATTACH ? attachLab(process.env.LAB_ATTACH) : startLab());
@@ -17,9 +18,13 @@ export default async function offerSharedLabs() {
   }
 
   process.env.LAB_SHARED_SOCKET = join(tmpdir(), `pcloud-shared-lab-${crypto.randomUUID()}.sock`);
-  const server = await answerAt(process.env.LAB_SHARED_SOCKET, (worker) => {
-    if (!folders.has(worker)) folders.set(worker, bootstrap());
-    return folders.get(worker)!;
+  const server = await answerCalls(process.env.LAB_SHARED_SOCKET, async (method, [holder]) => {
+    if (method === 'borrow') {
+      if (!lent.has(holder)) lent.set(holder, free.shift() ?? bootstrap());
+      return lent.get(holder);
+    }
+    if (lent.has(holder)) free.push(lent.get(holder)!);
+    lent.delete(holder);
   });
   return async () => {
     server.close();

@@ -3,7 +3,7 @@ import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 
 /** Lets other processes run `action` through a Unix socket. */
-export async function answerAt(socketPath: string, action: (question: string) => Promise<string | void>) {
+async function answerAt(socketPath: string, action: (question: string) => Promise<string | void>) {
   const server = createServer((incoming, response) => {
     text(incoming)
       .then(action)
@@ -16,7 +16,7 @@ export async function answerAt(socketPath: string, action: (question: string) =>
   return server;
 }
 
-export async function ask(socketPath: string, question = ''): Promise<string> {
+async function ask(socketPath: string, question = ''): Promise<string> {
   const [response] = await once(
     request({ socketPath, method: 'POST', agent: false }).end(question),
     'response',
