@@ -100,6 +100,8 @@ export class PeerJobs {
       await trial.lab.output([
         'curl',
         '-fsS',
+        '--retry',
+        '2',
         '--cacert',
         'ca.crt',
         `https://${name}.${environment}.${domain}`,
