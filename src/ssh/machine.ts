@@ -104,12 +104,17 @@ export class Machine {
             `lost the connection to ${this.name}: ${reason}`,
             'Check that it is up, then run the command again.',
           );
-    const channel = await new Promise<ClientChannel>((resolve, reject) => {
-      client.exec(quoteWords(words), (error, opened) => (error ? reject(error) : resolve(opened)));
-    }).catch((error: unknown) => {
+    const { channel, command } = await new Promise<{ channel: ClientChannel; command: RemoteCommand }>(
+      (resolve, reject) => {
+        client.exec(quoteWords(words), (error, channel) => {
+          if (error) reject(error);
+          // At once: a quick command's exit status can come in the same packet, before an `await` goes on.
+          else resolve({ channel, command: new RemoteCommand(channel, () => lost('it dropped')) });
+        });
+      },
+    ).catch((error: unknown) => {
       throw lost(messageOf(error));
     });
-    const command = new RemoteCommand(channel, () => lost('it dropped'));
     command.sendStream(head, input instanceof Readable ? input : Readable.from([Buffer.from(input)]));
     // sshd keeps a channel open for as long as its command runs, so an abort cannot wait for the close.
     const result = await untilAborted(command.result(), signal).finally(() => channel.close());
