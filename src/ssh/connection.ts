@@ -5,7 +5,6 @@ import { dialDirectly, type Dial } from './dial.ts';
 import type { Identity } from './identity.ts';
 import { fingerprint, parsePublicKey } from './keys.ts';
 import { isRefusedLogin, logIn } from './log-in.ts';
-import { quoteWords } from './quote.ts';
 import { RemoteCommand } from './remote-command.ts';
 import { reopening } from './reopening.ts';
 
@@ -57,15 +56,7 @@ export class SshConnection {
 
   async start(words: string[]): Promise<RemoteCommand> {
     const client = await this.#connected();
-    const dropped = (): unknown => this.#failure('the connection dropped');
-    return new Promise<RemoteCommand>((resolve, reject) => {
-      client.exec(quoteWords(words), (error, channel) => {
-        if (error) reject(error);
-        else resolve(new RemoteCommand(channel, dropped));
-      });
-    }).catch((error: unknown) => {
-      throw this.#failure(messageOf(error));
-    });
+    return RemoteCommand.start(client, words, (reason = 'the connection dropped') => this.#failure(reason));
   }
 
   close(): void {

@@ -1,8 +1,7 @@
 import { Readable, type Duplex } from 'node:stream';
 import type { Client, ClientChannel } from 'ssh2';
-import { messageOf, PcloudError } from '../model/errors.ts';
+import { PcloudError } from '../model/errors.ts';
 import { dialTimeoutMs, type Dial } from './dial.ts';
-import { quoteWords } from './quote.ts';
 import { RemoteCommand } from './remote-command.ts';
 import { becomeRoot, type Elevation, type SudoPasswords } from './sudo.ts';
 import { untilAborted } from './until-aborted.ts';
@@ -96,7 +95,7 @@ export class Machine {
   ): Promise<ScriptResult> {
     signal?.throwIfAborted();
     const client = await this.client();
-    const lost = (reason: string): unknown =>
+    const lost = (reason = 'it dropped'): unknown =>
       signal?.aborted
         ? signal.reason
         : new PcloudError(
@@ -104,20 +103,10 @@ export class Machine {
             `lost the connection to ${this.name}: ${reason}`,
             'Check that it is up, then run the command again.',
           );
-    const { channel, command } = await new Promise<{ channel: ClientChannel; command: RemoteCommand }>(
-      (resolve, reject) => {
-        client.exec(quoteWords(words), (error, channel) => {
-          if (error) reject(error);
-          // At once: a quick command's exit status can come in the same packet, before an `await` goes on.
-          else resolve({ channel, command: new RemoteCommand(channel, () => lost('it dropped')) });
-        });
-      },
-    ).catch((error: unknown) => {
-      throw lost(messageOf(error));
-    });
+    const command = await RemoteCommand.start(client, words, lost);
     command.sendStream(head, input instanceof Readable ? input : Readable.from([Buffer.from(input)]));
     // sshd keeps a channel open for as long as its command runs, so an abort cannot wait for the close.
-    const result = await untilAborted(command.result(), signal).finally(() => channel.close());
+    const result = await untilAborted(command.result(), signal).finally(() => command.close());
     return { ...result, stdout: result.stdout.toString() };
   }
 }

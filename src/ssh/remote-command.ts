@@ -1,5 +1,7 @@
 import type { Readable } from 'node:stream';
-import type { ClientChannel } from 'ssh2';
+import type { Client, ClientChannel } from 'ssh2';
+import { messageOf } from '../model/errors.ts';
+import { quoteWords } from './quote.ts';
 
 export interface CommandResult {
   status: number;
@@ -19,7 +21,20 @@ export class RemoteCommand {
   #ended = false;
   #wakeReader = (): void => undefined;
 
-  constructor(channel: ClientChannel, dropped: () => unknown) {
+  /** `lost` makes the error for a connection that has gone: with ssh2's reason, or with none once the command runs. */
+  static start(client: Client, words: string[], lost: (reason?: string) => unknown): Promise<RemoteCommand> {
+    return new Promise<RemoteCommand>((resolve, reject) => {
+      client.exec(quoteWords(words), (error, channel) => {
+        if (error) reject(error);
+        // At once: a quick command's exit status can come in the same packet, before an `await` goes on.
+        else resolve(new RemoteCommand(channel, lost));
+      });
+    }).catch((error: unknown) => {
+      throw lost(messageOf(error));
+    });
+  }
+
+  private constructor(channel: ClientChannel, dropped: () => unknown) {
     this.#channel = channel;
     this.#dropped = dropped;
     channel.on('data', (chunk: Buffer) => {
@@ -61,6 +76,10 @@ export class RemoteCommand {
     this.#channel.write(head);
     rest.once('error', () => this.#channel.close()).pipe(this.#channel);
     void this.#closed.then(() => rest.destroy());
+  }
+
+  close(): void {
+    this.#channel.close();
   }
 
   /** Throws if the connection went away before the command gave its exit status. */
